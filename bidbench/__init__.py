@@ -1,0 +1,1 @@
+"""A sandboxed benchmark runner for CLI agents."""

@@ -1,0 +1,3 @@
+from bidbench.cli.main import main
+
+main(prog_name="bidbench")

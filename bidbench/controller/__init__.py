@@ -1,0 +1,1 @@
+"""The schedule, dispatch and one attempt."""

@@ -1,0 +1,1 @@
+"""Everything between an agent and its provider."""

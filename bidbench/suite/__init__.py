@@ -1,0 +1,1 @@
+"""Cases and configs, as users write them."""

@@ -1,0 +1,93 @@
+"""Loading the public half of a suite."""
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from bidbench.errors import InputError
+from bidbench.files import read_text, read_toml
+from bidbench.model import validate
+from bidbench.suite.case import Case
+from bidbench.text import utf16_length
+
+# The largest tool result that Claude Code shows whole, in UTF-16 units.
+MAX_SOURCE_LENGTH = 500_000
+# All sources are preloaded into each JavaScript call, and must leave it room to work.
+MAX_CASE_LENGTH = 4_000_000
+_CASE_ID = re.compile(r"[^\W_][\w .+-]{0,99}")
+
+
+def case_folders(suite: Path) -> list[Path]:
+    root = suite / "cases"
+    if not root.is_dir():
+        raise InputError(f"{suite}: not a suite, as it has no cases/ folder. Try `bidbench new`.")
+    folders = sorted(p for p in root.iterdir() if p.is_dir() and p.name[0] not in "._")
+    if not folders:
+        raise InputError(f"{root}: no cases. Each is a folder that holds a case.toml.")
+    return folders
+
+
+def load_cases(suite: Path, ids: Sequence[str] = (), tags: Sequence[str] = ()) -> list[Case]:
+    """The cases named in `ids` (or all) that have one of `tags` (if any), sorted by id."""
+    folders = {folder.name: folder for folder in case_folders(suite)}
+    for wanted in ids:
+        if wanted not in folders:
+            near = ", ".join(get_close_matches(wanted, folders))
+            hint = f" Did you mean {near}?" if near else ""
+            raise InputError(f"--case: {suite / 'cases'} has no case {wanted!r}.{hint}")
+    cases = [load_case(folder) for name, folder in folders.items() if not ids or name in ids]
+    wanted_tags = {tag.lower() for tag in tags}
+    known = {tag for case in cases for tag in case.tags}
+    if unknown := wanted_tags - known:
+        raise InputError(
+            f"--tag: no chosen case in {suite / 'cases'} has the tag {min(unknown)!r}. "
+            f"Their tags: {', '.join(sorted(known)) or 'none'}."
+        )
+    return [case for case in cases if not tags or wanted_tags & set(case.tags)]
+
+
+def load_case(folder: Path) -> Case:
+    file = folder / "case.toml"
+    if not _CASE_ID.fullmatch(folder.name):
+        raise InputError(f"{folder}: name a case with up to 100 letters, digits and . _ + -")
+    case = validate(Case, read_toml(file) | {"id": folder.name}, file)
+    sources = {id: _source(file, f"sources.{id}", name) for id, name in case.sources.items()}
+    if sum(map(len, sources.values())) > MAX_CASE_LENGTH:
+        raise InputError(f"{file}: sources: together they pass {MAX_CASE_LENGTH:,} characters.")
+    return case.model_copy(update={"sources": sources})
+
+
+def public_file(case_file: Path, field: str, name: str) -> Path:
+    """Resolve a file that case.toml names. After links, it must still be under cases/."""
+    try:
+        path = (case_file.parent / name.replace("\\", "/")).resolve()
+        found = path.is_file()
+    except (OSError, RuntimeError, ValueError):
+        raise InputError(f"{case_file}: {field}: {name!r:.80} is not a usable file name.") from None
+    public = case_file.parent.parent.resolve()
+    owner = path.relative_to(public).parts[0] if public in path.parents else None
+    if owner != case_file.parent.name and not (owner or "").startswith("_"):
+        raise InputError(
+            f"{case_file}: {field}: {name!r} leads outside the case's folder. Put the file in it, "
+            "or in cases/_shared/ if several cases use it."
+        )
+    if not found:
+        raise InputError(f"{case_file}: {field}: there is no file {name!r}.")
+    return path
+
+
+def _source(case_file: Path, field: str, name: str) -> str:
+    text = read_text(public_file(case_file, field, name))
+    if not text.replace("\ufeff", "").strip():
+        fault = "is empty, and the CLI would show a sentence of its own instead"
+    elif text.startswith(("PK\x03\x04", "%PDF-")) or text.count("\0") > 8 + len(text) // 1000:
+        fault = "is not text. Save it as CSV or plain text"
+    elif (length := utf16_length(text)) > MAX_SOURCE_LENGTH:
+        fault = (
+            f"has {length:,} characters, and the CLI shows at most {MAX_SOURCE_LENGTH:,} whole. "
+            "Split it into several sources"
+        )
+    else:
+        return text
+    raise InputError(f"{case_file}: {field}: {name!r} {fault}.")
