@@ -1,0 +1,84 @@
+"""An attempt as a list of steps: what the grader and the pages read."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+# Whose conversation a step belongs to. A caller played by a model has one of its own.
+Lane = Literal["agent", "caller"]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens of one response. None is unknown."""
+
+    # Uncached input, cache reads and cache writes together.
+    prompt: int | None = None
+    cache_read: int = 0
+    cache_write: int = 0
+    # The part of `cache_write` that is kept for an hour, which costs more.
+    cache_write_1h: int = 0
+    # Thinking included.
+    output: int | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    # As the bridge knows the tool, or as the model wrote it if the bridge has no such tool.
+    name: str
+    # None if the model's arguments were not a JSON object.
+    arguments: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Said:
+    """A user turn: the task, or a caller's line."""
+
+    at_s: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Replied:
+    """One provider response, whole or not."""
+
+    at_s: float
+    duration_s: float
+    text: str
+    thinking: str
+    calls: tuple[Call, ...]
+    usage: Usage
+    cost_usd: float | None
+    cost_cached_usd: float | None
+    # end, tools, max_tokens, refusal, context, or None if the response never finished.
+    stop: str | None
+    # An HTTP status and the provider's message, if it refused or failed.
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Ran:
+    """One tool call that the bridge ran."""
+
+    at_s: float
+    duration_s: float
+    call: Call
+    text: str
+    is_error: bool
+    detail: dict[str, Any] = field(default_factory=dict)
+
+
+Step = Said | Replied | Ran
+
+
+@dataclass(frozen=True)
+class Transcript:
+    # The agent's lane, in order.
+    steps: tuple[Step, ...]
+    # Table name to rows when the attempt ended, for a case that has a world.
+    state: dict[str, list[dict[str, Any]]] | None = None
+
+    @property
+    def answer(self) -> str:
+        """The text of the agent's last message."""
+        return next((s.text for s in reversed(self.steps) if isinstance(s, Replied)), "")
