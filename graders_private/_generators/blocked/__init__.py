@@ -1,0 +1,1 @@
+"""Cases that look like any other, but lack a needed fact or contradict themselves."""

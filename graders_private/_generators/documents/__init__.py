@@ -1,0 +1,1 @@
+"""Documents: proposals, addenda, order of precedence and responsiveness."""

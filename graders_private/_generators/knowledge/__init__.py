@@ -1,0 +1,1 @@
+"""Knowledge: applying a stated specification."""
