@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, StringConstraints
 
 from bidbench.model import Frozen
+from bidbench.suite.caller import Caller
+from bidbench.suite.scenario import World
 
 
 def _folded(value: object) -> object:
@@ -27,6 +29,18 @@ class Case(Frozen):
     family: str | None = None
     # Source id to text. In case.toml the values are file names.
     sources: dict[str, str] = {}
+    # The operator's text, added to the agent's system prompt. In case.toml it may be {file = ...}.
+    instructions: str | None = None
+    world: World | None = None
+    # With a caller, `prompt` is the caller's opening line.
+    caller: Caller | None = None
+    # The form of the last message. By default: text with a world or a caller, else JSON.
+    answer: Annotated[Literal["json", "text"], BeforeValidator(_folded)] | None = None
+
+    @property
+    def is_scenario(self) -> bool:
+        """Whether the agent speaks freely, in place of answering with a JSON object."""
+        return self.answer == "text" if self.answer else bool(self.world or self.caller)
 
     @property
     def cluster(self) -> str:

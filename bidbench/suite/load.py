@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from bidbench.errors import InputError
 from bidbench.files import read_text, read_toml
 from bidbench.model import validate
 from bidbench.suite.case import Case
+from bidbench.suite.scenario import clock_notice
 from bidbench.text import utf16_length
 
 # The largest tool result that Claude Code shows whole, in UTF-16 units.
@@ -51,11 +54,25 @@ def load_case(folder: Path) -> Case:
     file = folder / "case.toml"
     if not _CASE_ID.fullmatch(folder.name):
         raise InputError(f"{folder}: name a case with up to 100 letters, digits and . _ + -")
-    case = validate(Case, read_toml(file) | {"id": folder.name}, file)
+    case = validate(Case, _resolved(read_toml(file), file) | {"id": folder.name}, file)
     sources = {id: _source(file, f"sources.{id}", name) for id, name in case.sources.items()}
     if sum(map(len, sources.values())) > MAX_CASE_LENGTH:
         raise InputError(f"{file}: sources: together they pass {MAX_CASE_LENGTH:,} characters.")
     return case.model_copy(update={"sources": sources})
+
+
+def _resolved(table: dict[str, Any], file: Path) -> dict[str, Any]:
+    """The table, with the instructions and the world that it names read into it."""
+    match table.get("instructions"):
+        case {"file": str(name), **rest} if not rest:
+            table["instructions"] = read_text(public_file(file, "instructions.file", name))
+    if "world" in table:
+        from bidbench.suite.scenario_files import load_world
+
+        world = table["world"] = load_world(table["world"], file, partial(public_file, file))
+        if world.now and isinstance(text := table.get("instructions", ""), str):
+            table["instructions"] = f"{text.strip()}\n\n{clock_notice(world.now)}".lstrip()
+    return table
 
 
 def public_file(case_file: Path, field: str, name: str) -> Path:

@@ -1,0 +1,1 @@
+"""Grading a scenario: its end state, its calls and what the agent said."""
