@@ -1,0 +1,163 @@
+"""The fork server: a script that imports only the standard library and QuickJS.
+
+Standard input is a socket, over which each call arrives as a socket of its own. A forked worker
+reads the request from it and writes one line of JSON. The server then adds a line that says how
+the worker ended. When standard input closes, the parent is gone, and so is this process group.
+"""
+
+import contextlib
+import json
+import math
+import os
+import resource
+import select
+import signal
+import socket
+import sys
+import time
+import traceback
+from pathlib import Path
+from typing import Any, NoReturn
+
+STACK_BYTES = 4 << 20
+ADDRESS_SPACE_BYTES = 512 << 20
+# The kernel's timer counts in ticks and fires early under load, so it is set well past the limit.
+TIMER_FACTOR = 1.5
+TIMER_SLACK_S = 0.05
+
+
+class Worker:
+    """One job in a fresh context. QuickJS stops most scripts itself, and the kernel the rest."""
+
+    def __init__(self, quickjs: Any, scripts: dict[str, str], request: dict[str, Any]) -> None:
+        self.failure = quickjs.JSException
+        self.cpu_s: float = request["cpu_s"]
+        self.memory_bytes: int = request["memory_bytes"]
+        self.context = context = quickjs.Context()
+        stack, _ = resource.getrlimit(resource.RLIMIT_STACK)
+        context.set_max_stack_size(min(STACK_BYTES, stack // 2) if stack > 0 else STACK_BYTES)
+        self.phase = context.eval(scripts["host"])(
+            context.eval(scripts[request["job"]]),
+            context.parse_json(request.pop("input")),
+            request["output_bytes"],
+        )
+        self.full_at_bytes = _peak_bytes() + self.memory_bytes - context.memory()["malloc_size"]
+        self.deadline_s = time.process_time() + self.cpu_s
+
+    def run(self) -> dict[str, Any]:
+        _lower(resource.RLIMIT_CPU, math.ceil(self.deadline_s + self.cpu_s) + 1)
+        signal.setitimer(signal.ITIMER_PROF, self.cpu_s * TIMER_FACTOR + TIMER_SLACK_S)
+        try:
+            reply = self._attempt()
+        except self.failure as error:
+            # What a script can catch, the host has caught. This is a limit.
+            first_line = str(error).partition("\n")[0]
+            out_of_memory = "out of memory" in first_line or first_line == "null"
+            reply = {"limit": "memory_limit"} if out_of_memory else {"error": first_line}
+        if time.process_time() >= self.deadline_s:
+            reply = {"limit": "cpu_limit"}
+        self.context.set_memory_limit(-1)
+        self.context.set_time_limit(-1)
+        return reply | {"logs": json.loads(self.phase("logs"))}
+
+    def _attempt(self) -> dict[str, Any]:
+        self.context.set_memory_limit(self.memory_bytes)
+        self._has_time()
+        self.phase("start")
+        was_full = self._filled(1)
+        while self._has_time() and self.context.execute_pending_job():
+            # Running out of memory only rejects a promise, which nothing may be waiting for.
+            if not was_full and self._filled(1):
+                return {"limit": "memory_limit"}
+        if not self._has_time():
+            return {"limit": "cpu_limit"}
+        # Writing the result out is not the script's use of memory.
+        self.context.set_memory_limit(2 * self.memory_bytes)
+        reply: dict[str, Any] = json.loads(self.phase("finish"))
+        # With no memory left for an error object, QuickJS throws null.
+        starved = reply.get("error") == "Uncaught null" and self._filled(0.5)
+        return {"limit": "memory_limit"} if starved else reply
+
+    def _has_time(self) -> bool:
+        """QuickJS restarts its budget on each entry, so it is told what is left."""
+        left_s = self.deadline_s - time.process_time()
+        self.context.set_time_limit(max(left_s, 0) + 0.001)
+        return left_s > 0
+
+    def _filled(self, share: float) -> bool:
+        return _peak_bytes() >= self.full_at_bytes - (1 - share) * self.memory_bytes
+
+
+def _peak_bytes() -> int:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak if sys.platform == "darwin" else peak << 10
+
+
+def _lower(limit: int, value: int) -> None:
+    _, hard = resource.getrlimit(limit)
+    if hard == resource.RLIM_INFINITY or value < hard:
+        resource.setrlimit(limit, (value, hard))
+
+
+def _work(call: socket.socket, quickjs: Any, scripts: dict[str, str]) -> NoReturn:
+    try:
+        _lower(resource.RLIMIT_CORE, 0)
+        if sys.platform == "linux":
+            _lower(resource.RLIMIT_AS, ADDRESS_SPACE_BYTES)
+        worker = Worker(quickjs, scripts, json.load(call.makefile("rb")))
+        reply = json.dumps(worker.run())
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        call.sendall(reply.encode())
+        os._exit(0)
+    except Exception:
+        call.sendall(traceback.format_exc(limit=0).encode())
+    finally:
+        os._exit(1)
+
+
+def _reap(calls: dict[int, socket.socket]) -> None:
+    while calls:
+        pid, status, usage = os.wait4(-1, os.WNOHANG)
+        if not pid:
+            return
+        ending = [os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime]
+        with calls.pop(pid) as call, contextlib.suppress(OSError):
+            call.sendall(b"\n" + json.dumps(ending).encode())
+
+
+def serve(quickjs_folder: str, scripts_folder: str) -> None:
+    sys.path.append(quickjs_folder)
+    quickjs = __import__("_quickjs")
+    scripts = {path.stem: path.read_text("utf-8") for path in Path(scripts_folder).glob("*.js")}
+    control = socket.socket(fileno=0)
+    woken, wake = socket.socketpair()
+    wake.setblocking(False)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(wake.fileno(), warn_on_full_buffer=False)
+    calls: dict[int, socket.socket] = {}
+    while True:
+        ready, _, _ = select.select([control, woken], [], [])
+        if woken in ready:
+            woken.recv(4096)
+            _reap(calls)
+        if control in ready:
+            _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
+            if not descriptors:
+                return
+            call = socket.socket(fileno=descriptors[0])
+            call.setblocking(True)
+            if pid := os.fork():
+                calls[pid] = call
+                continue
+            for other in (control, *calls.values()):
+                other.close()
+            _work(call, quickjs, scripts)
+
+
+if __name__ == "__main__":
+    try:
+        serve(*sys.argv[1:])
+    finally:
+        os.killpg(os.getpid(), signal.SIGKILL)
