@@ -1,0 +1,26 @@
+"""What every backend provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from bidbench.errors import BidbenchError
+from bidbench.isolation.forkserver.launch import Launch
+from bidbench.isolation.policy import Grant
+
+
+class SandboxError(BidbenchError):
+    """A sandbox could not be made, or its program could not be started."""
+
+
+@dataclass(frozen=True)
+class Backend(ABC):
+    name: ClassVar[str]
+    version: str
+    gaps: tuple[str, ...]
+    """Sentences: what this backend does not enforce on this machine."""
+
+    @abstractmethod
+    def render(self, argv: Sequence[str], grant: Grant) -> Launch:
+        """How to run `argv` so that it gets the grant and nothing else."""

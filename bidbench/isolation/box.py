@@ -1,0 +1,104 @@
+"""One sandbox, seen from the controller."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import anyio
+
+from bidbench.isolation.backend import Backend, SandboxError
+from bidbench.isolation.channel import Channel
+from bidbench.isolation.policy import Grant, Policy, Readable
+
+MAX_LINE_BYTES = 32 << 20
+
+
+@dataclass
+class Child:
+    """A running program. It reaches `listener` at 127.0.0.1 and its box's port."""
+
+    listener: socket.socket
+    stdin: asyncio.StreamWriter
+    stdout: asyncio.StreamReader
+    stderr: asyncio.StreamReader
+    _warden: Channel
+    _exit_code: int | None = None
+    _waiting: anyio.Lock = field(default_factory=anyio.Lock)
+
+    async def wait(self) -> int:
+        """The exit code, or 128 plus the signal. By then its descendants are gone too."""
+        async with self._waiting:
+            if self._exit_code is None:
+                self._exit_code = int((await self._warden.receive()).text)
+            return self._exit_code
+
+
+@dataclass
+class Box:
+    """A fresh home and a port, for one program."""
+
+    home: Path
+    port: int
+    _backend: Backend
+    _resolve: Callable[[Policy], Awaitable[tuple[Readable, ...]]]
+    _warden: Channel
+    _stdio: list[socket.socket]
+    _resources: ExitStack
+    _is_used: bool = False
+
+    async def start(self, argv: Sequence[str], env: Mapping[str, str], policy: Policy) -> Child:
+        """Run `argv`, whose first word is an absolute path, with `env` as its whole environment."""
+        if self._is_used:
+            raise SandboxError("A sandbox runs one program. Make a new one for the next.")
+        self._is_used = True
+        grant = Grant(await self._resolve(policy), self.home, self.port)
+        _check(Path(argv[0]), grant)
+        (_, stdin), (stdout, _), (stderr, _) = [await self._stream(end) for end in self._stdio]
+        await self._warden.send((self._backend.render(argv, grant), dict(env)))
+        report = await self._warden.receive()
+        if report.is_failure:
+            said = (await stderr.read()).decode(errors="replace").strip()
+            raise SandboxError(
+                f"{self._backend.name} could not start {argv[0]}: {said or report.text}"
+            )
+        listener = self._warden.received[0]
+        listener.setblocking(False)
+        self._resources.callback(_stop_accepting, listener)
+        return Child(listener, stdin, stdout, stderr, self._warden)
+
+    async def _stream(
+        self, end: socket.socket
+    ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        reader, writer = await asyncio.open_connection(sock=end, limit=MAX_LINE_BYTES)
+        self._resources.callback(_abort, writer)
+        return reader, writer
+
+
+def _abort(writer: asyncio.StreamWriter) -> None:
+    # Aborting a transport that has flushed and closed raises an error in Python 3.11.
+    if not writer.is_closing() or writer.transport.get_write_buffer_size():
+        writer.transport.abort()
+
+
+def _stop_accepting(listener: socket.socket) -> None:
+    if listener.fileno() != -1:
+        asyncio.get_running_loop().remove_reader(listener)
+
+
+def _check(program: Path, grant: Grant) -> None:
+    allowed = grant.real_paths
+    for path in allowed:
+        if grant.home.is_relative_to(path):
+            raise SandboxError(
+                f"{path}: the agent may read this folder, but it holds the homes of all attempts. "
+                "Move the agent to a folder of its own, or set TMPDIR to another folder."
+            )
+    if not (program.is_absolute() and program.is_file() and os.access(program, os.X_OK)):
+        raise SandboxError(f"{program}: not the absolute path of an executable file.")
+    real = program.resolve()
+    if not any(real.is_relative_to(path) for path in allowed):
+        raise SandboxError(f"{program}: not among the files that its sandbox may read.")

@@ -1,0 +1,47 @@
+"""The policy as namespaces, in which nothing else exists."""
+
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bidbench.isolation import seccomp
+from bidbench.isolation.backend import Backend, SandboxError
+from bidbench.isolation.forkserver.launch import Launch
+from bidbench.isolation.policy import DEVICES, Grant, outermost
+
+
+@dataclass(frozen=True)
+class Bubblewrap(Backend):
+    name = "bubblewrap"
+    program: str
+
+    def render(self, argv: Sequence[str], grant: Grant) -> Launch:
+        home = str(grant.home)
+        options = ["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL"]
+        options += ["--hostname", "localhost", "--proc", "/proc", *_readable(grant)]
+        for device in DEVICES:
+            options += ["--dev-bind", device, device]
+        options += ["--bind", home, home, "--chdir", home]
+        options += ["--remount-ro", "/proc", "--remount-ro", "/"]
+        command = [self.program, *options, "--", *argv]
+        return Launch(command, seccomp=seccomp.program(), is_bubblewrap=True)
+
+
+def _readable(grant: Grant) -> list[str]:
+    """Links stay links, because programs find their other files from where they really are."""
+    mounts = grant.real_paths
+    targets = {entry.name: entry.real for entry in grant.readable}
+    options = [word for path in mounts for word in ("--ro-bind", str(path), str(path))]
+    for name in outermost([*mounts, *targets]):
+        if name not in mounts:
+            options += ["--symlink", str(targets[name]), str(name)]
+    return options
+
+
+def find() -> Bubblewrap:
+    program = shutil.which("bwrap")
+    if program is None:
+        raise SandboxError("bwrap is not on PATH")
+    banner = subprocess.run([program, "--version"], capture_output=True, text=True, env={}).stdout
+    return Bubblewrap(banner.removeprefix("bubblewrap").strip(), seccomp.gaps(), program)

@@ -1,0 +1,72 @@
+"""The controller's end of a socket to the fork server or to a warden."""
+
+import asyncio
+import os
+import pickle
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+
+import anyio
+
+from bidbench.isolation.backend import SandboxError
+from bidbench.isolation.forkserver.launch import Report
+
+_GONE = "The process that supervises sandboxes has ended. Was it killed, or is memory short?"
+
+
+class Channel:
+    def __init__(self, end: socket.socket) -> None:
+        end.setblocking(False)
+        self._end = end
+        self._unread = b""
+        self._sending = anyio.Lock()
+        self._reading = anyio.Lock()
+        self.received: list[socket.socket] = []
+
+    async def send(self, message: object) -> None:
+        try:
+            await asyncio.get_running_loop().sock_sendall(self._end, pickle.dumps(message))
+        except OSError:
+            raise SandboxError(_GONE) from None
+
+    async def send_sockets(self, sockets: Sequence[socket.socket]) -> None:
+        async with self._sending:
+            await anyio.wait_writable(self._end)
+            try:
+                socket.send_fds(self._end, [b"."], [each.fileno() for each in sockets])
+            except OSError:
+                raise SandboxError(_GONE) from None
+
+    async def receive(self) -> Report:
+        async with self._reading:
+            while b"\n" not in self._unread:
+                if not await self._read():
+                    raise SandboxError(_GONE)
+        line, _, self._unread = self._unread.partition(b"\n")
+        return Report.decode(line)
+
+    async def hang_up(self) -> None:
+        """Ask the other side to clean up, and wait until it has."""
+        with anyio.CancelScope(shield=True):
+            with suppress(OSError):
+                self._end.shutdown(socket.SHUT_WR)
+            async with self._reading:
+                while await self._read():
+                    pass
+
+    def close(self) -> None:
+        for each in (self._end, *self.received):
+            each.close()
+
+    async def _read(self) -> bool:
+        try:
+            await anyio.wait_readable(self._end)
+            data, descriptors, _, _ = socket.recv_fds(self._end, 65536, 1)
+        except ConnectionError:
+            return False
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
+            self.received.append(socket.socket(fileno=descriptor))
+        self._unread += data
+        return bool(data)

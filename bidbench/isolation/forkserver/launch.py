@@ -1,0 +1,36 @@
+"""What the controller and a warden say to each other."""
+
+from typing import NamedTuple
+
+
+class Ruleset(NamedTuple):
+    """Landlock rules. The numbers, apart from the port, are the kernel's bit masks."""
+
+    handled_files: int
+    handled_network: int
+    scopes: int
+    paths: dict[str, int]
+    port: int
+
+
+class Launch(NamedTuple):
+    """A policy as rendered by a backend."""
+
+    argv: list[str]
+    seccomp: bytes = b""
+    ruleset: Ruleset | None = None
+    is_bubblewrap: bool = False
+
+
+class Report(NamedTuple):
+    """A warden sends three: the home's path, that the program started, and its exit code."""
+
+    text: str = ""
+    is_failure: bool = False
+
+    def encode(self) -> bytes:
+        return b"%d%s\n" % (self.is_failure, self.text.encode("unicode_escape"))
+
+    @classmethod
+    def decode(cls, line: bytes) -> "Report":
+        return cls(line[1:].decode("unicode_escape"), line.startswith(b"1"))

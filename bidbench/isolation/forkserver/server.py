@@ -1,0 +1,51 @@
+"""Forks a warden for each sandbox, until the controller hangs up or dies."""
+
+import os
+import signal
+import socket
+from contextlib import suppress
+from functools import partial
+
+from bidbench.isolation.forkserver import warden
+from bidbench.isolation.forkserver.processes import Family, fork, kill_descendants
+from bidbench.isolation.forkserver.spawn import STOP_SIGNALS
+
+_SOCKETS_PER_BOX = 5
+
+
+def serve(temporary_folder: str) -> None:
+    # Whoever signals every process at once must not stop those that clean up.
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    controller = socket.socket(fileno=0)
+    family = Family()
+    homes: dict[int, str] = {}
+
+    def guard(home: str, descriptors: list[int]) -> None:
+        family.close()
+        os.dup2(1, controller.detach())
+        warden.guard(home, descriptors)
+
+    while True:
+        for pid, exit_code in family.deaths_until_readable(controller):
+            _bury(homes, pid, exit_code)
+        message, descriptors, _, _ = socket.recv_fds(controller, 1, _SOCKETS_PER_BOX)
+        if not message:
+            break
+        home = f"{temporary_folder}/bidbench-{os.urandom(8).hex()}"
+        # When no process can be made, the controller learns of it from the closed sockets.
+        with suppress(OSError):
+            homes[fork(partial(guard, home, descriptors))] = home
+        for descriptor in descriptors:
+            os.close(descriptor)
+    while homes:
+        _bury(homes, *os.wait())
+    os._exit(0)
+
+
+def _bury(homes: dict[int, str], pid: int, status: int) -> None:
+    """Finish the job of a warden that was itself killed."""
+    home = homes.pop(pid, None)
+    if home and status:
+        kill_descendants(spare=homes)
+        warden.remove_home(home)

@@ -1,0 +1,145 @@
+"""The sandboxes of one controller process."""
+
+import os
+import resource
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Iterable
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
+from pathlib import Path
+
+import anyio
+from anyio import to_thread
+
+from bidbench.isolation.backend import Backend, SandboxError
+from bidbench.isolation.box import Box
+from bidbench.isolation.channel import Channel
+from bidbench.isolation.policy import Policy, Readable, resolve
+
+_OPEN_FILES = 8192
+_PROBE_BYTES = 4096
+# On macOS, /bin/sh only starts another shell.
+_SHELL = "/bin/bash" if sys.platform == "darwin" else "/bin/sh"
+_PROBE = f"""
+n=0
+for file do "$0" -c {_PROBE_BYTES} "$file" > $n.bytes && echo $n; n=$((n + 1)); done 2> /dev/null
+exit 0
+"""
+# The parent packages are registered empty, which keeps asyncio and the rest out of every fork.
+_BOOT = """
+import sys
+for name, folder in ("bidbench", sys.argv[1] + "/.."), ("bidbench.isolation", sys.argv[1]):
+    sys.modules[name] = type(sys)(name)
+    sys.modules[name].__path__ = [folder]
+from bidbench.isolation.forkserver.server import serve
+serve(sys.argv[2])
+"""
+
+
+class Sandboxes:
+    def __init__(self, backend: Backend, server: Channel) -> None:
+        self.backend = backend
+        self._server = server
+        self._resolved: dict[Policy, tuple[Readable, ...]] = {}
+        self._resolving = anyio.Lock()
+
+    @asynccontextmanager
+    async def new(self) -> AsyncIterator[Box]:
+        """Leaving the block kills every process in the box and removes its home."""
+        with ExitStack() as resources:
+            warden, stdio, port = await self._fork_warden(resources)
+            try:
+                report = await warden.receive()
+                if report.is_failure:
+                    raise SandboxError(f"Could not make a home for the agent: {report.text}")
+                home = Path(report.text)
+                yield Box(home, port, self.backend, self._resolve, warden, stdio, resources)
+            finally:
+                await warden.hang_up()
+
+    async def readable(self, policy: Policy, paths: Iterable[Path]) -> set[Path]:
+        """Which of these files a process under the policy can read, found by trying."""
+        head = shutil.which("head", path=os.defpath) or "/usr/bin/head"
+        probing = Policy((*policy.readable, Path(_SHELL), Path(head)))
+        async with self.new() as box:
+            control = box.home / "control"
+            control.write_text("readable")
+            files = [control, *paths]
+            names = [str(file.absolute()) for file in files]
+            child = await box.start([_SHELL, "-c", _PROBE, head, *names], {}, probing)
+            found = {
+                files[index]
+                for index in map(int, (await child.stdout.read()).split())
+                if not _is_namesake(files[index], box.home / f"{index}.bytes")
+            }
+            if await child.wait() != 0 or control not in found:
+                said = (await child.stderr.read()).decode(errors="replace").strip()
+                raise SandboxError(f"A sandboxed program could not read its own home. {said}")
+        return found - {control}
+
+    async def _fork_warden(self, resources: ExitStack) -> tuple[Channel, list[socket.socket], int]:
+        with ExitStack() as handed_over:
+            ours, theirs = [], []
+            try:
+                for _ in ("warden", "stdin", "stdout", "stderr"):
+                    near, far = socket.socketpair()
+                    ours.append(resources.enter_context(near))
+                    theirs.append(handed_over.enter_context(far))
+                reserved = handed_over.enter_context(socket.socket())
+                reserved.bind(("127.0.0.1", 0))
+            except OSError as error:
+                raise SandboxError(f"Could not open a socket: {error.strerror}.") from None
+            warden = resources.enter_context(closing(Channel(ours[0])))
+            await self._server.send_sockets([*theirs, reserved])
+            return warden, ours[1:], reserved.getsockname()[1]
+
+    async def _resolve(self, policy: Policy) -> tuple[Readable, ...]:
+        async with self._resolving:
+            if policy not in self._resolved:
+                try:
+                    self._resolved[policy] = await to_thread.run_sync(resolve, policy)
+                except OSError as error:
+                    raise SandboxError(f"{error.filename}: {error.strerror}.") from None
+            return self._resolved[policy]
+
+
+def _is_namesake(file: Path, copy: Path) -> bool:
+    """In a PID namespace, /proc/1 and /proc/2 exist, but are the sandbox's own processes."""
+    if not file.is_relative_to("/proc") or not os.access(file, os.R_OK):
+        return False
+    with file.open("rb") as original:
+        return original.read(_PROBE_BYTES) != copy.read_bytes()
+
+
+@asynccontextmanager
+async def open_sandboxes(backend: Backend) -> AsyncIterator[Sandboxes]:
+    """Start the fork server, with no environment and out of reach of the terminal's signals."""
+    _allow_many_open_files()
+    folders = [str(Path(__file__).parent), os.path.realpath(tempfile.gettempdir())]
+    near, far = socket.socketpair()
+    with closing(Channel(near)) as server:
+        with far:
+            process = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, *folders],
+                stdin=far,
+                stdout=subprocess.DEVNULL,
+                cwd="/",
+                env={},
+                start_new_session=True,
+            )
+        try:
+            yield Sandboxes(backend, server)
+        finally:
+            await server.hang_up()
+            process.wait()
+
+
+def _allow_many_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
