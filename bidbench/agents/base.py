@@ -1,0 +1,99 @@
+"""What an adapter says about one agent CLI."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from bidbench.gateway.protocol import Protocol
+from bidbench.ledger.manifest import Traits
+from bidbench.suite.config import Budgets, Setting, Subject
+
+
+@dataclass(frozen=True)
+class Program:
+    """An installed CLI."""
+
+    argv: tuple[str, ...]
+    # The files and folders that it needs to read, besides system libraries.
+    readable: tuple[Path, ...]
+    # What its recorded hash covers.
+    hashed: Path
+
+
+@dataclass(frozen=True)
+class Brief:
+    """Everything that one launch is told."""
+
+    program: Program
+    setting: Setting
+    budgets: Budgets
+    system_prompt: str
+    tools: tuple[str, ...]
+    home: Path
+    gateway_url: str
+    bridge_url: str
+    # The variable that holds the user's credential, and a stand-in for its value.
+    credential_variable: str
+    placeholder: str
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: tuple[str, ...]
+    # The whole environment, besides HOME and TMPDIR.
+    env: Mapping[str, str]
+    # Files to write first, by their path in the home.
+    files: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """The CLI's word that it has finished with a turn. The wire decides what that means."""
+
+    kind: Literal["idle", "context", "error"]
+    detail: str = ""
+
+
+class Agent(ABC):
+    name: str
+    # The npm package, and the command that it installs.
+    package: str
+    command: str
+    efforts: tuple[str, ...]
+    # Variables that can hold a credential, the preferred one first, and how its values begin.
+    credentials: Mapping[str, str]
+    # The key in a tool call's `_meta` that holds the provider's id for the call.
+    call_id_key: str | None = None
+
+    @abstractmethod
+    def traits(self, version: str) -> Traits: ...
+
+    @abstractmethod
+    def protocol(self, subject: Subject) -> Protocol:
+        """Raises ValueError for a provider that this CLI can't use."""
+
+    @abstractmethod
+    def program(self, modules: Path) -> Program | None:
+        """The CLI within a node_modules folder."""
+
+    def program_at(self, command: Path) -> Program | None:
+        """The CLI behind a command that was found on the PATH, with links resolved."""
+        folders = (folder for folder in command.parents if folder.name == "node_modules")
+        return next(filter(None, map(self.program, folders)), None)
+
+    @abstractmethod
+    def launch(self, brief: Brief) -> Launch: ...
+
+    @abstractmethod
+    def prompt(self, text: str) -> bytes:
+        """A user turn, for standard input."""
+
+    @abstractmethod
+    def notice(self, line: bytes) -> Notice | None:
+        """Read one line of standard output."""
+
+    def tool_meta(self, traits: Traits) -> dict[str, object] | None:
+        """The `_meta` of each tool that the bridge lists."""
+        return None

@@ -1,0 +1,109 @@
+"""Claude Code."""
+
+import json
+from pathlib import Path
+from types import MappingProxyType
+
+from bidbench.agents.base import Agent, Brief, Launch, Notice, Program
+from bidbench.gateway.anthropic import Anthropic
+from bidbench.gateway.protocol import MALFORMED, Protocol
+from bidbench.ledger.manifest import Traits
+from bidbench.suite.config import NO_EFFORT, Subject
+
+_PREFIX = "mcp__bench__"
+_FLAGS = (
+    *("-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"),
+    *("--tools", "", "--setting-sources", "", "--permission-mode", "dontAsk"),
+    *("--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
+    *("--mcp-config", "mcp.json", "--system-prompt-file", "system.txt"),
+)
+# Longer than any deadline, so that only bidbench's own clock ends an attempt.
+_NEVER_MS = str(2 * 86_400 * 1000)
+_ENV = {
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+    "MCP_CONNECTION_NONBLOCKING": "false",
+    "MCP_TIMEOUT": _NEVER_MS,
+    "MCP_CONNECT_TIMEOUT_MS": _NEVER_MS,
+    "MCP_TOOL_TIMEOUT": _NEVER_MS,
+    "API_TIMEOUT_MS": _NEVER_MS,
+    # A process this short-lived spends more on compiling and on collector threads than it gains.
+    "BUN_JSC_useJIT": "0",
+    "BUN_JSC_useConcurrentGC": "0",
+    "BUN_JSC_numberOfGCMarkers": "1",
+}
+
+
+class ClaudeCode(Agent):
+    name = "claude-code"
+    package = "@anthropic-ai/claude-code"
+    command = "claude"
+    efforts = ("low", "medium", "high", "xhigh", "max")
+    credentials = MappingProxyType(
+        {"ANTHROPIC_API_KEY": "sk-ant-api03-", "CLAUDE_CODE_OAUTH_TOKEN": "sk-ant-oat01-"}
+    )
+    call_id_key = "claudecode/toolUseId"
+
+    def traits(self, version: str) -> Traits:
+        return Traits(tool_prefix=_PREFIX, max_result_length=500_000)
+
+    def protocol(self, subject: Subject) -> Protocol:
+        if subject.provider not in (None, "anthropic"):
+            raise ValueError("use anthropic")
+        return Anthropic()
+
+    def program(self, modules: Path) -> Program | None:
+        # The shortest name is the glibc build, where npm installed the musl one too.
+        found = sorted(
+            modules.glob("@anthropic-ai/claude-code-*/claude"), key=lambda p: len(str(p))
+        )
+        return self.program_at(found[0].resolve()) if found else None
+
+    def program_at(self, command: Path) -> Program | None:
+        with command.open("rb") as file:
+            is_script = file.read(2) == b"#!"
+        return None if is_script else Program((str(command),), (command,), command)
+
+    def launch(self, brief: Brief) -> Launch:
+        setting = brief.setting
+        options = [f"--model={setting.model}"]
+        if setting.effort != NO_EFFORT:
+            options.append(f"--effort={setting.effort}")
+        if brief.tools:
+            options.append("--allowedTools=" + ",".join(_PREFIX + name for name in brief.tools))
+        env = _ENV | {
+            "CLAUDE_CODE_TMPDIR": str(brief.home),
+            "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(brief.budgets.output_tokens),
+            "ANTHROPIC_BASE_URL": brief.gateway_url,
+            brief.credential_variable: brief.placeholder,
+        }
+        servers = {"mcpServers": {"bench": {"type": "http", "url": brief.bridge_url}}}
+        files = {"mcp.json": json.dumps(servers), "system.txt": brief.system_prompt}
+        return Launch((*brief.program.argv, *_FLAGS, *options), env, files)
+
+    def prompt(self, text: str) -> bytes:
+        # Without client_composed, "@file" would attach that file and "/cost" would be a command.
+        message = {"role": "user", "content": text}
+        line = json.dumps({"type": "user", "message": message, "client_composed": True})
+        return line.encode() + b"\n"
+
+    def notice(self, line: bytes) -> Notice | None:
+        # Most lines repeat a tool result, and are not worth parsing.
+        if b'"type":"result"' not in line:
+            return None
+        try:
+            event = json.loads(line)
+            if event["type"] != "result":
+                return None
+        except MALFORMED:
+            return None
+        if event.get("terminal_reason") == "blocking_limit":
+            return Notice("context", "the context is full")
+        return Notice("error" if event.get("is_error") else "idle", f"{event.get('result')!s:.300}")
+
+    def tool_meta(self, traits: Traits) -> dict[str, object]:
+        return {"anthropic/maxResultSizeChars": traits.max_result_length}

@@ -1,0 +1,60 @@
+"""The ledger's lines. Each holds a record, and a hash of it and of all the lines before."""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from bidbench.errors import CheckFailedError
+from bidbench.ledger.records import Record
+
+_BODY_STARTS = len(b'{"hash":"","record":') + 64
+
+
+class Chain:
+    """A position in a ledger, moved on by reading or by writing."""
+
+    def __init__(self) -> None:
+        self.head = ""
+        self.size = 0
+        # Whatever follows the last whole line.
+        self.torn = b""
+
+    def line(self, record: Record) -> bytes:
+        """The line that would come next."""
+        return self._framed(json.dumps(record.model_dump(), separators=(",", ":")).encode())
+
+    def advance(self, line: bytes) -> None:
+        self.head = line[9:73].decode()
+        self.size += len(line)
+
+    def read(self, file: Path) -> Iterator[Record]:
+        with file.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                if not line.endswith(b"\n"):
+                    self.torn = line
+                    return
+                body = line[_BODY_STARTS:-2]
+                if line != self._framed(body):
+                    raise CheckFailedError(
+                        f"{file}: line {number} breaks the hash chain. "
+                        "It was changed, or a line before it was removed."
+                    )
+                try:
+                    record = _records().validate_python(json.loads(body))
+                except (ValueError, RecursionError):
+                    raise CheckFailedError(f"{file}: line {number} is not a record.") from None
+                self.advance(line)
+                yield record
+
+    def _framed(self, body: bytes) -> bytes:
+        digest = sha256(self.head.encode() + body).hexdigest()
+        return b'{"hash":"%b","record":%b}\n' % (digest.encode(), body)
+
+
+@cache
+def _records() -> TypeAdapter[Record]:
+    return TypeAdapter(Record)

@@ -1,0 +1,111 @@
+"""Reading a run's folder. Every file is checked against its digest as it is read."""
+
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeVar
+
+from bidbench.errors import CheckFailedError, InputError
+from bidbench.ledger.chain import Chain
+from bidbench.ledger.events import Entry
+from bidbench.ledger.evidence import decode
+from bidbench.ledger.grades import Grades
+from bidbench.ledger.manifest import FORMAT, Manifest
+from bidbench.ledger.records import Created, Finished, Graded, Record, Sealing, Started
+from bidbench.model import validate
+from bidbench.paths import BUNDLED
+from bidbench.suite.case import Case
+
+LEDGER = "ledger.jsonl"
+MANIFEST = "manifest.json"
+# The one part of a run that is not evidence.
+REPORT = "report"
+
+R = TypeVar("R")
+
+
+def case_file(case_id: str) -> str:
+    return f"cases/{case_id}.json"
+
+
+def evidence_file(attempt: str) -> str:
+    return f"evidence/{attempt}.jsonl"
+
+
+def ledger_of(path: Path) -> Path:
+    if (path / LEDGER).is_file():
+        return path / LEDGER
+    if (path / MANIFEST).is_file():
+        raise CheckFailedError(f"{path / LEDGER}: missing.")
+    raise InputError(f"{path}: not a run, as it has no {LEDGER}. Give the folder that `run` made.")
+
+
+class RunFolder:
+    """A run as it was when this was made. A controller may still be adding to it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.chain = Chain()
+        self.records: list[Record] = list(self.chain.read(ledger_of(path)))
+        if not self.records or not isinstance(created := self.records[0], Created):
+            raise CheckFailedError(
+                f"{path / LEDGER}: it has no first record. If `run` was stopped while it made "
+                "this folder, nothing was started: remove the folder and run again."
+            )
+        data = json.loads(self.read(created.file, created.sha256))
+        if data["format"] != FORMAT:
+            raise InputError(
+                f"{path / MANIFEST}: format: this bidbench reads format {FORMAT}, "
+                f"not {data['format']}. Upgrade bidbench."
+            )
+        self.manifest = validate(Manifest, data, path / MANIFEST)
+
+    def of_kind(self, kind: type[R]) -> list[R]:
+        return [record for record in self.records if isinstance(record, kind)]
+
+    @cached_property
+    def started(self) -> dict[str, Started]:
+        return {record.attempt: record for record in self.of_kind(Started)}
+
+    @cached_property
+    def finished(self) -> dict[str, Finished]:
+        return {record.attempt: record for record in self.of_kind(Finished)}
+
+    @cached_property
+    def cases(self) -> dict[str, Case]:
+        return {
+            id: validate(Case, json.loads(self.read(case_file(id), digest)), case_file(id))
+            for id, digest in self.manifest.cases.items()
+        }
+
+    @cached_property
+    def grades(self) -> Grades | None:
+        """The latest grades."""
+        graded = self.of_kind(Graded)
+        return self.grades_of(graded[-1]) if graded else None
+
+    def grades_of(self, record: Graded) -> Grades:
+        return validate(Grades, json.loads(self.read(record.file, record.sha256)), record.file)
+
+    @property
+    def suite(self) -> Path:
+        """Where the suite was when the run began."""
+        return Path(self.manifest.suite) if self.manifest.suite else BUNDLED
+
+    def entries(self, record: Sealing) -> Iterator[Entry]:
+        """The wire evidence of an attempt, a canary or a probe."""
+        try:
+            yield from decode(self.read(record.file, record.sha256))
+        except ValueError as error:
+            raise CheckFailedError(f"{self.path / record.file}: {error}.") from None
+
+    def read(self, file: str, digest: str) -> bytes:
+        path = self.path / file
+        if ".." in Path(file).parts or Path(file).is_absolute() or not path.is_file():
+            raise CheckFailedError(f"{path}: missing.")
+        data = path.read_bytes()
+        if sha256(data).hexdigest() != digest:
+            raise CheckFailedError(f"{path}: changed since it was recorded.")
+        return data

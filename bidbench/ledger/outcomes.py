@@ -1,0 +1,43 @@
+"""The one table of how an attempt can end, why, and what dispatch does next."""
+
+from typing import Literal, NamedTuple
+
+Outcome = Literal[
+    "completed",
+    "refusal",
+    "deadline",
+    "response_limit",
+    "output_limit",
+    "tool_limit",
+    "client_limit",
+    "connection_failed",
+    "provider_error",
+    "rate_limited",
+    "interrupted",
+    "violation",
+    "unclassified",
+]
+Cause = Literal["model", "budget", "infrastructure", "harness", "unknown"]
+STRIKES_TO_STOP = 3
+
+
+class Meaning(NamedTuple):
+    cause: Cause | None
+    dispatch: Literal["go", "strike", "pause", "stop"]
+
+
+OUTCOMES: dict[Outcome, Meaning] = {
+    "completed": Meaning(None, "go"),
+    "refusal": Meaning("model", "go"),
+    "deadline": Meaning("budget", "go"),
+    "response_limit": Meaning("budget", "go"),
+    "output_limit": Meaning("budget", "go"),
+    "tool_limit": Meaning("budget", "go"),
+    "client_limit": Meaning("budget", "go"),
+    "connection_failed": Meaning("infrastructure", "strike"),
+    "provider_error": Meaning("infrastructure", "strike"),
+    "rate_limited": Meaning("infrastructure", "pause"),
+    "interrupted": Meaning("infrastructure", "go"),
+    "violation": Meaning("harness", "stop"),
+    "unclassified": Meaning("unknown", "stop"),
+}

@@ -1,0 +1,138 @@
+"""The records of the ledger."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bidbench.ledger.grades import Check
+from bidbench.ledger.outcomes import Outcome
+from bidbench.model import Frozen
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class Summary(Frozen):
+    """What the wire evidence of one attempt adds up to. None is unknown."""
+
+    outcome: Outcome
+    detail: str
+    turns: int
+    responses: int
+    tool_calls: int
+    served_model: str | None
+    prompt_tokens: int | None
+    output_tokens: int | None
+    cache_read_tokens: int | None
+    cache_write_tokens: int | None
+    cost_usd: float | None
+    cost_cached_usd: float | None
+    cost_is_lower_bound: bool
+    # The agent's turns alone, and the part of them spent waiting for the provider.
+    elapsed_s: float | None
+    model_s: float
+    # For `rate_limited`: the wait that the provider asked for.
+    reset_s: float | None
+    # A caller that was played by a model. Nothing of it is in the figures above.
+    caller: "Summary | None" = None
+
+
+class _Record(Frozen):
+    # Wall time, for people. No figure is worked out from it.
+    at: str = Field(default_factory=now)
+
+
+class Sealing(_Record):
+    """A record that vouches for one file of the run."""
+
+    file: str
+    sha256: str
+
+
+class Created(Sealing):
+    """The first record. Its file is the manifest."""
+
+    kind: Literal["created"] = "created"
+
+
+class Opened(_Record):
+    """A controller took the run, to start or resume it."""
+
+    kind: Literal["opened"] = "opened"
+    bidbench: str
+    platform: str
+    sandbox: str
+    sandbox_version: str
+    sandbox_gaps: tuple[str, ...]
+    workers: int
+    # Setting to base URL. Empty when simulated.
+    endpoints: dict[str, str]
+    # Setting to the name of the variable that held its credential.
+    credentials: dict[str, str]
+
+
+class Canary(Sealing):
+    kind: Literal["canary"] = "canary"
+    setting: str
+    # Against the setting's own provider, not a scripted one.
+    live: bool
+    checks: tuple[Check, ...]
+    # The machine of a cluster that it ran on.
+    node: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.checks) and all(check.passed for check in self.checks)
+
+
+class Probe(Sealing):
+    kind: Literal["probe"] = "probe"
+    setting: str
+    passed: bool
+    summary: Summary
+
+
+class Started(_Record):
+    kind: Literal["started"] = "started"
+    attempt: str
+    node: str | None = None
+
+
+class Finished(Sealing):
+    kind: Literal["finished"] = "finished"
+    attempt: str
+    summary: Summary
+    startup_s: float | None
+
+
+class Paused(_Record):
+    kind: Literal["paused"] = "paused"
+    reason: str
+    wait_s: float
+
+
+class Closed(_Record):
+    """The controller let the run go."""
+
+    kind: Literal["closed"] = "closed"
+    # Why it stopped early, if it did.
+    reason: str | None
+
+
+class Repaired(_Record):
+    """A crash left half a line at the end of the ledger. It is kept here, as Latin-1."""
+
+    kind: Literal["repaired"] = "repaired"
+    torn: str
+
+
+class Graded(Sealing):
+    kind: Literal["graded"] = "graded"
+
+
+Record = Annotated[
+    Created | Opened | Canary | Probe | Started | Finished | Paused | Closed | Repaired | Graded,
+    Field(discriminator="kind"),
+]

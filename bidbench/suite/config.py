@@ -1,0 +1,164 @@
+"""A config: which agents, models and efforts to try, and under what budgets."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from bidbench.errors import InputError
+from bidbench.files import read_toml
+from bidbench.model import Frozen, validate
+from bidbench.paths import BUNDLED
+from bidbench.suite.case import Word
+from bidbench.suite.prices import Prices
+
+DEFAULT_CONFIG = "claude-haiku-5-5"
+# The effort of a model that has no such control: none is asked for and none is checked.
+NO_EFFORT = "default"
+
+
+def _endpoint(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("give a URL that starts with http:// or https://.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValueError("a password or query would be recorded in the run. Leave it out.")
+    return url.rstrip("/")
+
+
+Endpoint = Annotated[str, StringConstraints(pattern=r"^\S+$"), AfterValidator(_endpoint)]
+Count = Annotated[int, Field(strict=True, ge=1)]
+_Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.:/@+-]*$", max_length=200)]
+
+
+class Budgets(Frozen):
+    deadline_s: Annotated[float, Field(strict=True, gt=0, le=86_400)] = 300
+    # These two apply to each user turn. A case without a caller has one turn.
+    responses: Count = 8
+    tool_calls: Count = 32
+    output_tokens: Count = 32_768
+
+
+class Subject(Frozen):
+    """One model behind one pinned CLI."""
+
+    agent: Word = "claude-code"
+    version: Annotated[str, StringConstraints(pattern=r"^\d+\.\d+\.\d+(-[\w.]+)?$")]
+    model: _Name
+    # Other names that the provider may answer with. A dated snapshot of `model` is always fine.
+    served_as: tuple[str, ...] = ()
+    # By default, the API of the agent's own maker.
+    provider: Word | None = None
+    base_url: Endpoint | None = None
+    region: _Name | None = None
+    prices: Prices | None = None
+
+
+class Setting(Subject):
+    name: str
+    effort: Word
+
+
+class _Entry(Subject):
+    label: _Name | None = None
+    efforts: Annotated[tuple[Word, ...], Field(min_length=1)]
+
+    def setting(self, name: str, effort: str) -> Setting:
+        fields = {field: getattr(self, field) for field in Subject.model_fields}
+        return Setting(name=name, effort=effort, **fields)
+
+
+class Config(Frozen):
+    settings: tuple[Setting, ...]
+    # Plays the caller of every scenario case that asks for a model, the same for each setting.
+    # A run without such a case has none.
+    caller: Setting | None
+    repeats: Annotated[Count, Field(le=1000)] = 3
+    workers: Annotated[Count, Field(le=1024)] = 4
+    seed: Annotated[int, Field(strict=True, ge=0)] = 0
+    sandbox: Literal["auto", "bubblewrap", "landlock", "seatbelt"] = "auto"
+    # The longest wait for a rate limit to reset.
+    max_pause_s: Annotated[float, Field(ge=0)] = 300
+    budgets: Budgets = Budgets()
+
+
+def config_file(name: str) -> Path:
+    bundled = {path.stem: path for path in sorted((BUNDLED / "configs").glob("*.toml"))}
+    if Path(name).is_file():
+        return Path(name)
+    if name in bundled:
+        return bundled[name]
+    raise InputError(f"--config: no file {name!r}. The bundled configs: {', '.join(bundled)}.")
+
+
+def load_config(file: Path) -> Config:
+    table = read_toml(file)
+    if "settings" in table:
+        raise InputError(f"{file}: settings: no such field. List several models as [[models]].")
+    shared = {key: table.pop(key) for key in _Entry.model_fields if key in table}
+    listed = table.pop("models", None)
+    if listed is None:
+        # Unknown keys go along, so that a misspelt one is named before the one that it hides.
+        unknown = {k: v for k, v in table.items() if k not in Config.model_fields}
+        entries = [validate(_Entry, shared | unknown, file)]
+    elif isinstance(listed, list) and listed:
+        entries = [_entry(shared, own, f"{file}: models.{n}") for n, own in enumerate(listed)]
+    else:
+        raise InputError(f"{file}: models: write each model as a [[models]] table.")
+    first = entries[0].model_dump(exclude={"label"})
+    caller = _entry(first, table.pop("caller", {}), f"{file}: caller")
+    resolved = {
+        "settings": _settings(entries, file),
+        "caller": caller.setting("caller", caller.efforts[0]),
+    }
+    return validate(Config, table | resolved, file)
+
+
+def _entry(shared: dict[str, Any], own: object, origin: str) -> _Entry:
+    if not isinstance(own, dict):
+        raise InputError(f"{origin}: expected a table.")
+    # A price or an endpoint that was meant for something else would give wrong numbers.
+    belongs_to = {
+        "agent": ("version", "provider", "base_url", "region"),
+        "provider": ("base_url", "region", "prices"),
+        "model": ("prices", "served_as"),
+    }
+    dropped = {
+        key
+        for owner, keys in belongs_to.items()
+        if owner in own and owner in shared and own[owner] != shared[owner]
+        for key in keys
+    }
+    return validate(_Entry, {k: v for k, v in shared.items() if k not in dropped} | own, origin)
+
+
+def _settings(entries: list[_Entry], file: Path) -> list[Setting]:
+    settings = [
+        entry.setting(f"{entry.label or entry.model}/{effort}" if entries[1:] else effort, effort)
+        for entry in entries
+        for effort in entry.efforts
+    ]
+    name, uses = Counter(setting.name for setting in settings).most_common(1)[0]
+    if uses > 1:
+        raise InputError(
+            f"{file}: efforts: two settings are named {name!r}. List each effort once, "
+            "and give entries of the same model a label each."
+        )
+    return settings
+
+
+def with_efforts(config: Config, efforts: str, file: Path) -> Config:
+    """Keep the settings that `--effort` names."""
+    wanted = [word.strip().lower() for word in efforts.split(",") if word.strip()]
+    if wanted == ["all"]:
+        return config
+    known = list(dict.fromkeys(setting.effort for setting in config.settings))
+    for word in wanted or [""]:
+        if word not in known:
+            raise InputError(
+                f"--effort: {word!r} is not in {file}: efforts. Use all, or {', '.join(known)}."
+            )
+    settings = tuple(setting for setting in config.settings if setting.effort in wanted)
+    return config.model_copy(update={"settings": settings})
