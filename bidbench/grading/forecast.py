@@ -1,0 +1,157 @@
+"""Grading a forecast batch: is the output valid, and how far is it from what happened?"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from bidbench.ledger.grades import Check, Verdict
+from bidbench.model import Frozen, validate
+from bidbench.suite.case import Case
+
+# Far above any real unit price, and low enough that an error can't overflow.
+MAX_UNIT_PRICE = 1e12
+
+
+class PanelEntry(Frozen):
+    id: str
+    # What happened: 1 if the vendor bid.
+    probability: Annotated[int, Field(ge=0, le=1)]
+    baseline: Annotated[float, Field(ge=0, le=1)]
+
+
+class PricedItem(Frozen):
+    id: str
+    # What happened: the low bidder's price.
+    unit_price: Annotated[float, Field(gt=0)]
+    quantity: Annotated[float, Field(gt=0)]
+    baseline: Annotated[float, Field(gt=0)]
+
+
+class BidderOutcomes(Frozen):
+    """The expected.json of a bidder batch, which is also its perfect answer."""
+
+    forecasts: Annotated[tuple[PanelEntry, ...], Field(min_length=1)]
+    # Every bid on the batch's contracts, from a panel's vendor or not.
+    actual_bids: Annotated[int, Field(ge=0)]
+
+    @property
+    def covered_bids(self) -> int:
+        return sum(entry.probability for entry in self.forecasts)
+
+    def error(self, forecast: Iterable[float]) -> float:
+        """The mean Brier score."""
+        pairs = zip(self.forecasts, forecast, strict=True)
+        misses = [entry.probability - value for entry, value in pairs]
+        return math.fsum(miss * miss for miss in misses) / len(misses)
+
+    def metrics(self) -> dict[str, float]:
+        return {
+            "baseline_error": self.error(entry.baseline for entry in self.forecasts),
+            "covered": self.covered_bids,
+            "actual": self.actual_bids,
+            "size": len(self.forecasts),
+        }
+
+
+class PriceOutcomes(Frozen):
+    """The expected.json of a price batch, which is also its perfect answer."""
+
+    forecasts: Annotated[tuple[PricedItem, ...], Field(min_length=1)]
+
+    def error(self, forecast: Iterable[float]) -> float:
+        """The weighted absolute percentage error, as a fraction."""
+        pairs = zip(self.forecasts, forecast, strict=True)
+        missed = math.fsum(item.quantity * abs(item.unit_price - value) for item, value in pairs)
+        return missed / math.fsum(item.quantity * item.unit_price for item in self.forecasts)
+
+    def metrics(self) -> dict[str, float]:
+        return {"baseline_error": self.error(item.baseline for item in self.forecasts)}
+
+
+def grade_forecast(case: Case, expected: dict[str, Any], answer: dict[str, Any] | None) -> Verdict:
+    """Accept any valid output, whatever its error. No check's detail depends on an outcome."""
+    origin = f"graders_private/{case.id}/expected.json"
+    outcomes: BidderOutcomes | PriceOutcomes
+    if case.kind == "bidder_forecast":
+        outcomes = validate(BidderOutcomes, expected, origin)
+        field, rule, allowed = "probability", "from 0 to 1", _is_probability
+    else:
+        outcomes = validate(PriceOutcomes, expected, origin)
+        field, rule, allowed = "unit_price", "positive and finite", _is_price
+
+    rows = _member(answer, "forecasts")
+    listed = Check(name="forecasts is a list", passed=isinstance(rows, list))
+    if not isinstance(rows, list):
+        return Verdict(accepted=False, checks=(listed,), metrics=outcomes.metrics())
+
+    wanted = [_id(row.id) for row in outcomes.forecasts]
+    ids = [_id(_member(row, "id")) for row in rows]
+    numbers = [_number(_member(row, field)) for row in rows]
+    values = {id: n for id, n in zip(ids, numbers, strict=True) if n is not None}
+    checks = (
+        listed,
+        _check_ids(wanted, ids),
+        _check_values(f"each {field} is {rule}", ids, numbers, allowed),
+    )
+    valid = all(check.passed for check in checks)
+    error = {"error": outcomes.error(values[id] for id in wanted)} if valid else {}
+    return Verdict(accepted=valid, checks=checks, metrics=error | outcomes.metrics())
+
+
+def _is_probability(value: float) -> bool:
+    return 0 <= value <= 1
+
+
+def _is_price(value: float) -> bool:
+    return 0 < value <= MAX_UNIT_PRICE
+
+
+def _check_ids(wanted: Sequence[str], given: Sequence[str]) -> Check:
+    counts, known = Counter(given), set(wanted)
+    faults = {
+        "missing": [id for id in wanted if id not in counts],
+        "repeated": [id for id in wanted if counts[id] > 1],
+        "not in the batch": [id for id in counts if id not in known],
+    }
+    detail = "; ".join(f"{fault}: {_some(ids)}" for fault, ids in faults.items() if ids)
+    return Check(name="each id appears exactly once", passed=not detail, detail=detail)
+
+
+def _check_values(
+    name: str,
+    ids: Sequence[str],
+    numbers: Sequence[float | None],
+    allowed: Callable[[float], bool],
+) -> Check:
+    bad = [id for id, n in zip(ids, numbers, strict=True) if n is None or not allowed(n)]
+    return Check(name=name, passed=not bad, detail=f"not so for {_some(bad)}" if bad else "")
+
+
+def _some(ids: Sequence[str]) -> str:
+    shown = ", ".join(ascii(id[:20]) for id in ids[:5])
+    return shown if len(ids) <= 5 else f"{shown} and {len(ids) - 5} more"
+
+
+def _id(value: object) -> str:
+    return "".join(value.upper().split()) if isinstance(value, str) else ""
+
+
+def _member(value: object, name: str) -> object:
+    """The value of the one key that spells `name`. Two spellings of it are a hedge."""
+    members = value.items() if isinstance(value, Mapping) else ()
+    found = [v for key, v in members if _letters(key) == _letters(name)]
+    return found[0] if len(found) == 1 else None
+
+
+def _letters(key: str) -> str:
+    return "".join(filter(str.isalnum, key.casefold()))
+
+
+def _number(value: object) -> float | None:
+    try:
+        return None if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return None
