@@ -150,6 +150,12 @@ def is_taken(path: Path) -> bool:
         return not _try_lock(file, fcntl.LOCK_SH)
 
 
+def is_live(run: RunFolder) -> bool:
+    """Whether a writer holds this run, or has added to it since it was read."""
+    read = run.chain.size + len(run.chain.torn)
+    return is_taken(run.path) or ledger_of(run.path).stat().st_size != read
+
+
 def _lock(file: BinaryIO, path: Path) -> None:
     # `is_taken` holds the lock for an instant, and a killed writer takes one to go.
     for _ in range(20):

@@ -1,0 +1,130 @@
+"""One row for each scheduled attempt: what statistics, pages and exports all start from."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from bidbench.agents import rules_of
+from bidbench.gateway.replay import Replay, replay
+from bidbench.ledger.events import Entry
+from bidbench.ledger.evidence import decode
+from bidbench.ledger.folder import RunFolder, evidence_file
+from bidbench.ledger.grades import Verdict
+from bidbench.ledger.manifest import Slot
+from bidbench.ledger.outcomes import OUTCOMES, Cause, Outcome
+from bidbench.ledger.records import Summary
+from bidbench.ledger.writer import is_live
+from bidbench.suite.case import Kind
+
+Failure = Cause | Literal["wrong_answer"]
+# The fields that a row copies from its summary.
+_MEASURED = (
+    *("outcome", "detail", "turns", "responses", "tool_calls", "served_model"),
+    *("prompt_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"),
+    *("cost_usd", "cost_cached_usd", "cost_is_lower_bound", "elapsed_s", "model_s"),
+)
+_UNSEALED = {
+    "outcome": "interrupted",
+    "detail": "the controller stopped during the attempt",
+    **dict.fromkeys(("prompt_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")),
+    "cost_is_lower_bound": True,
+    "elapsed_s": None,
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    """None is unknown. An attempt that never started, or is still running, has no outcome."""
+
+    attempt: str
+    setting: str
+    case: str
+    repeat: int
+    kind: Kind
+    workflow: str
+    tier: str | None
+    cluster: str
+    simulated: bool
+    running: bool = False
+    outcome: Outcome | None = None
+    # None for a completed attempt that has not been graded yet.
+    accepted: bool | None = None
+    # Why it was not accepted.
+    cause: Failure | None = None
+    detail: str | None = None
+    turns: int | None = None
+    responses: int | None = None
+    tool_calls: int | None = None
+    served_model: str | None = None
+    prompt_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    cost_usd: float | None = None
+    cost_cached_usd: float | None = None
+    cost_is_lower_bound: bool | None = None
+    elapsed_s: float | None = None
+    model_s: float | None = None
+    startup_s: float | None = None
+    summary: Summary | None = None
+    verdict: Verdict | None = None
+
+
+def rows_of(run: RunFolder) -> list[Row]:
+    """In the order of the schedule, with the latest grades."""
+    live = len(run.started) > len(run.finished) and is_live(run)
+    return [_row(run, slot, live) for slot in run.manifest.slots()]
+
+
+def replay_of(run: RunFolder, row: Row) -> Replay:
+    """The steps of an attempt that has started, from its wire evidence."""
+    return _replay(run, row.attempt, row.setting)
+
+
+def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
+    case, finished = run.cases[slot.case], run.finished.get(slot.id)
+    unsealed = slot.id in run.started and finished is None
+    summary = finished.summary if finished else None
+    if unsealed and not live:
+        summary = _replay(run, slot.id, slot.setting).summary.model_copy(update=_UNSEALED)
+    verdict = run.grades.verdicts.get(slot.id) if run.grades else None
+    accepted, cause = _judged(summary, verdict)
+    return Row(
+        attempt=slot.id,
+        setting=slot.setting,
+        case=slot.case,
+        repeat=slot.repeat,
+        kind=case.kind,
+        workflow=case.workflow,
+        tier=case.tier,
+        cluster=case.cluster,
+        simulated=run.manifest.simulated,
+        running=unsealed and live,
+        accepted=accepted,
+        cause=cause,
+        startup_s=finished.startup_s if finished else None,
+        summary=summary,
+        verdict=verdict,
+        **{name: getattr(summary, name) for name in _MEASURED if summary},
+    )
+
+
+def _judged(summary: Summary | None, verdict: Verdict | None) -> tuple[bool | None, Failure | None]:
+    if summary and summary.outcome != "completed":
+        return False, OUTCOMES[summary.outcome].cause
+    if summary and verdict:
+        return verdict.accepted, None if verdict.accepted else "wrong_answer"
+    return None, None
+
+
+def _replay(run: RunFolder, attempt: str, setting: str) -> Replay:
+    finished = run.finished.get(attempt)
+    entries = run.entries(finished) if finished else _unsealed_entries(run, attempt)
+    return replay(entries, rules_of(run.manifest, setting))
+
+
+def _unsealed_entries(run: RunFolder, attempt: str) -> Iterator[Entry]:
+    # A crash can leave no file, or one that ends in anything.
+    with suppress(FileNotFoundError, ValueError):
+        yield from decode((run.path / evidence_file(attempt)).read_bytes())
