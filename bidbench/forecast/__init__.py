@@ -1,0 +1,1 @@
+"""Forecast batches, made from bid tabulations."""

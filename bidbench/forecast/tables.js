@@ -1,0 +1,13 @@
+// The rows of a CSV source and of its numbered parts, as objects keyed by the header.
+function rows(id) {
+  const parts = Object.keys(sources).filter((key) => key.replace(/-\d+$/, "") === id);
+  return parts.flatMap((part) => {
+    const [header, ...lines] = sources[part].trimEnd().split("\n").map(cells);
+    return lines.map((line) => Object.fromEntries(header.map((name, i) => [name, line[i]])));
+  });
+}
+
+function cells(line) {
+  if (!line.includes('"')) return line.split(",");
+  return Array.from(`,${line}`.matchAll(/,("(?:[^"]|"")*"|[^,]*)/g), (match) => match[1]);
+}

@@ -1,0 +1,1 @@
+"""Forecast batches, each drawn from a fictional market of its own."""
