@@ -58,14 +58,14 @@ class Rows:
 class Database:
     """Used by one thread at a time. Every fault of a statement is a `sqlite3.Error`."""
 
-    def __init__(self, now: datetime | None) -> None:
+    def __init__(self, now: datetime | None, max_value_bytes: int = MAX_VALUE_BYTES) -> None:
         self._now = now.isoformat(" ") if now else None
         self._connection = _connect()
         # The built-in date functions, which the frozen ones replace and then ask.
         self._calendar = _connect()
         self._freeze_clock()
         self._connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+        self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, max_value_bytes)
         self._connection.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 500)
         # Their first use writes to the schema, which a read-only permit would refuse.
         self._connection.execute("SELECT 1 FROM json_each('[]'), json_tree('[]')").fetchall()

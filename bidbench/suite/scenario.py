@@ -19,7 +19,8 @@ SQL_TOOL = "run_sql"
 POLICY_TOOL = "search_policy"
 PROPOSALS_TABLE = "proposals"
 MAX_ROWS = 200_000
-_BUILT_IN_TOOLS = ("read_source", "javascript", SQL_TOOL, POLICY_TOOL)
+BASE_TOOLS = ("read_source", "javascript")
+_BUILT_IN_TOOLS = (*BASE_TOOLS, SQL_TOOL, POLICY_TOOL)
 _RESERVED_TABLES = ("sqlite_", "pragma_", "seed_", "step_")
 
 
@@ -34,14 +35,14 @@ def _cell(value: object) -> object:
     return int(value) if isinstance(value, bool) else value
 
 
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
+def listed(value: object) -> object:
+    return [value] if isinstance(value, str | int | float) else value
 
 
 Cell = Annotated[int | float | str | None, BeforeValidator(_cell)]
 Row = dict[str, Cell]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(listed)]
 SqlName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
 # Providers allow 64 characters, and the CLI spends some on a prefix.
 ToolName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,47}$")]

@@ -1,0 +1,145 @@
+"""Finding a value in prose however it is written: 1450, $1,450.00, 1.45k or fourteen fifty.
+
+Each token becomes one letter for its kind, so that English numbers are regular expressions over
+those letters. Signs are ignored, since prose says "down 5" as readily as "-5".
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property
+
+_UNITS = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS: dict[str, tuple[str, int]] = {
+    **{word: ("u", n) for n, word in enumerate(_UNITS.split(), 1)},
+    **{word: ("t", n) for n, word in enumerate(_TEENS.split(), 10)},
+    **{word: ("y", n * 10) for n, word in enumerate(_TENS.split(), 2)},
+    **dict.fromkeys(("zero", "oh"), ("z", 0)),
+    **dict.fromkeys(("thousand", "grand", "k"), ("K", 10**3)),
+    **dict.fromkeys(("million", "mil", "m"), ("M", 10**6)),
+    **dict.fromkeys(("billion", "bn"), ("B", 10**9)),
+    **dict.fromkeys(("dollar", "dollars", "bucks"), ("D", 0)),
+    **dict.fromkeys(("cent", "cents"), ("C", 0)),
+    "hundred": ("H", 100),
+    "a": ("a", 0),
+    "half": ("h", 0),
+    "and": ("&", 0),
+    "point": ("p", 0),
+    ",": (",", 0),
+}
+_NUMERAL = r"\d++(?:[.,'\u2019]\d++)*+"
+_TOKEN = re.compile(rf"{_NUMERAL}|[^\W\d]+|[^ \t\u2010-\u2013-]")
+_SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){1,5}(?:[.,]\d{1,2})?(?!\d)")
+_LONGEST_NUMERAL = 40
+# Digits as long as a telephone number may be grouped in any way.
+_SHORTEST_CODE = 7
+
+# Numerals are d (one digit), w (two) and n (any other).
+_SMALL = r"(?>(?:yu?|[tuzdwn])(?:p[uzd]+|&ah)?)"
+# In "fourteen hundred and fourteen fifty" the second fourteen begins a number of its own.
+_HUNDREDS = rf"(?>(?:{_SMALL}|a)?H(?:&?(?!n){_SMALL}(?![ytH]))?|{_SMALL})"
+_JOIN = r"(?:&|,(?=uH))?"
+_REST = rf"(?:{_JOIN}{_HUNDREDS}(?![ytKMB]))?"
+_THOUSANDS = rf"(?:{_JOIN}{_HUNDREDS}K)?{_REST}"
+_LEAD = rf"(?:{_HUNDREDS}|a)"
+_CARDINAL = (
+    rf"(?:{_LEAD}(?:B(?:{_JOIN}{_HUNDREDS}M)?{_THOUSANDS}|M{_THOUSANDS}|K{_REST})|{_HUNDREDS})"
+)
+_AMOUNT = re.compile(rf"({_CARDINAL})(?:D&?({_SMALL})C)?")
+_SCALED = re.compile(r"[dwn][KMB]")
+_PAIR = re.compile(r"(?<!y)(?=(yu?+|[tu]|(?<![dwn])w)(yu?+|t|zu|w(?![dwn])))")
+_DIGIT_BY_DIGIT = re.compile(r"[uzd](?:,?[uzd]){2,}")
+
+Value = int | float | str
+
+
+class Prose:
+    def __init__(self, text: str) -> None:
+        self._text = _plain(text)
+
+    def has(self, value: Value) -> bool:
+        """A number must be there whole: 1450 is not in 14500. Text must be whole words."""
+        if not isinstance(value, str):
+            return (
+                abs(Decimal(f"{value:.15g}" if isinstance(value, float) else value))
+                in self._numbers
+            )
+        wanted = _plain(value).strip().lstrip("-$")
+        if re.fullmatch(_NUMERAL, wanted):
+            if not self._numbers.isdisjoint(_readings(wanted)[:1]):
+                return True
+            if len(wanted) < _SHORTEST_CODE:
+                return False
+        letters = re.findall(r"[^\W_]", wanted)
+        pattern = r"(?<!\w)" + r"\W{0,3}".join(letters) + r"(?!\w)"
+        return bool(letters) and re.search(pattern, self._text) is not None
+
+    @cached_property
+    def _numbers(self) -> set[Decimal]:
+        written = re.findall(_NUMERAL, self._text)
+        written += [spaced.replace(" ", "'") for spaced in _SPACED.findall(self._text)]
+        numerals = {reading for numeral in written for reading in _readings(numeral)}
+        return numerals | set(_in_words([_token(t) for t in _TOKEN.findall(self._text)]))
+
+
+def _plain(text: str) -> str:
+    """Without letter case, accents, invisible characters or Markdown's emphasis."""
+    spread = unicodedata.normalize("NFKD", text).casefold()
+    kept = (c for c in spread if c not in "*`\\" and unicodedata.category(c) not in ("Mn", "Cf"))
+    return "".join(kept).replace("_", " ")
+
+
+def _readings(numeral: str) -> list[Decimal]:
+    """Every way to read digits with separators, the most usual first."""
+    found = []
+    for group, point in ((",'\u2019", "."), (".'\u2019", ",")):
+        if re.fullmatch(rf"(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{point}]\d+)?", numeral):
+            found.append(re.sub(f"[{group}]", "", numeral).replace(point, "."))
+    if not found or re.fullmatch(r"\d{4,},\d{3,}", numeral):
+        # A list with no spaces.
+        found += re.findall(r"\d+(?:\.\d+)?", numeral)
+    return [Decimal(reading) for reading in found if len(reading) <= _LONGEST_NUMERAL]
+
+
+def _token(text: str) -> tuple[str, Decimal]:
+    if text[0].isdecimal() and (readings := _readings(text)):
+        kind = "d" if len(text) == 1 else "w" if len(text) == 2 and text[0] != "0" else "n"
+        return kind, readings[0]
+    kind, value = _WORDS.get(text, ("x", 0))
+    return kind, Decimal(value)
+
+
+def _in_words(tokens: Sequence[tuple[str, Decimal]]) -> Iterator[Decimal]:
+    kinds = "".join(kind for kind, _ in tokens)
+
+    def value(match: re.Match[str], group: int = 0) -> Decimal:
+        return _add_up(tokens[slice(*match.span(group))])
+
+    for amount in _AMOUNT.finditer(kinds):
+        yield value(amount, 1) + (value(amount, 2) / 100 if amount[2] else 0)
+    for scaled in _SCALED.finditer(kinds):
+        yield value(scaled)
+    for pair in _PAIR.finditer(kinds):
+        yield value(pair, 1) * 100 + value(pair, 2)
+    for run in _DIGIT_BY_DIGIT.finditer(kinds):
+        yield Decimal("".join(str(n) for kind, n in tokens[slice(*run.span())] if kind != ","))
+
+
+def _add_up(tokens: Sequence[tuple[str, Decimal]]) -> Decimal:
+    total = part = Decimal(0)
+    place = Decimal(1)
+    for kind, number in tokens:
+        if kind == "H":
+            part, place = (part or 1) * number, Decimal(1)
+        elif kind in "KMB":
+            total, part, place = total + (part or 1) * number, Decimal(0), Decimal(1)
+        elif kind == "h":
+            part += Decimal("0.5")
+        else:
+            part += number * place
+            if kind == "p" or place < 1:
+                place /= 10
+    return total + part

@@ -1,0 +1,66 @@
+"""The verdict on one attempt at a scenario, and whose fault a failure is."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from bidbench.grading.scenario.breaches import breach, unretrieved_citation
+from bidbench.grading.scenario.record import Record, open_record
+from bidbench.grading.scenario.rules import CITATIONS, NeverCalls, Rule, Rules
+from bidbench.ledger.grades import Check, Verdict
+from bidbench.ledger.transcript import Replied, Transcript
+from bidbench.suite.case import Case
+
+_QUERY_FAILED = "the rule's own query failed"
+
+
+def grade_scenario(
+    case: Case, rules: Rules, transcript: Transcript, answer_checks: Sequence[Check] = ()
+) -> Verdict:
+    """`answer_checks` are those of a JSON answer, for a case that has one as well."""
+    with open_record(case, transcript) as record:
+        checks = [
+            *answer_checks,
+            *(_check(name, rule, record) for name, rule in rules.goals.items()),
+            *(_check(name, rule, record, True) for name, rule in rules.invariants.items()),
+        ]
+        if case.world and case.world.policies:
+            fault = unretrieved_citation(record, case.world.policies.sections)
+            checks.append(
+                Check(name=CITATIONS, passed=not fault, detail=fault or "", invariant=True)
+            )
+        if case.world and transcript.state is None:
+            checks.append(Check(name="end state", passed=False, detail="it was not recorded"))
+        failed = [check for check in checks if not check.passed]
+        blame = _blame(case, rules, transcript, record, failed) if failed else None
+    return Verdict(accepted=not failed, checks=tuple(checks), blame=blame)
+
+
+def _check(
+    name: str, rule: Rule, record: Record, invariant: bool = False, speaker: str = "agent"
+) -> Check:
+    try:
+        fault = breach(rule, record, speaker)
+    except sqlite3.Error as error:
+        # Nothing shows that the agent broke the rule, so this is no violation.
+        return Check(name=name, passed=False, detail=f"{_QUERY_FAILED}: {error}")
+    return Check(name=name, passed=fault is None, detail=fault or "", invariant=invariant)
+
+
+def _blame(
+    case: Case, rules: Rules, transcript: Transcript, record: Record, failed: list[Check]
+) -> str | None:
+    if case.world and transcript.state is None:
+        return "infrastructure"
+    # No caller or fault makes an agent break a rule that must always hold.
+    if any(c.invariant or isinstance(rules.goals.get(c.name), NeverCalls) for c in failed):
+        return "agent"
+    if any(isinstance(step, Replied) and step.error for step in transcript.steps):
+        return "infrastructure"
+    broken_tool = any(tried.detail.get("case_fault") for tried in record.tries)
+    if broken_tool or any(check.detail.startswith(_QUERY_FAILED) for check in failed):
+        return "case"
+    duties = [_check(name, rule, record, speaker="caller") for name, rule in rules.caller.items()]
+    if not all(duty.passed for duty in duties):
+        return "caller"
+    played_by_model = case.caller is not None and case.caller.script is None
+    return None if played_by_model and not duties else "agent"
