@@ -1,0 +1,28 @@
+"""`bidbench grade`."""
+
+from pathlib import Path
+
+import click
+
+from bidbench.grading.run import grade_run
+from bidbench.ledger.folder import RunFolder
+from bidbench.report.terminal import print_summary
+from bidbench.text import printable
+
+
+@click.command("grade")
+@click.argument("run", type=click.Path(path_type=Path))
+@click.option(
+    "--suite",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the suite is, if it has moved.",
+)
+@click.option(
+    "--frozen", is_flag=True, help="Use the graders that the run froze, not the current ones."
+)
+def command(run: Path, suite: Path | None, frozen: bool) -> None:
+    """Grade RUN again with the suite's current graders. Earlier grades stay."""
+    for change in grade_run(run, suite, frozen):
+        click.echo(f"Not the frozen grader: {printable(change)}")
+    print_summary(RunFolder(run))

@@ -1,0 +1,113 @@
+"""Grading every finished attempt of a run, and sealing the grades into it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from bidbench.agents import rules_of
+from bidbench.errors import InputError
+from bidbench.gateway.replay import Replay, replay
+from bidbench.grading.grader import GRADER_VERSION, Grader, open_grader
+from bidbench.grading.key import Key, key_digests, private_folder
+from bidbench.grading.store import changed_files, frozen_key, keep_key
+from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.grades import Check, Grades, Verdict
+from bidbench.ledger.outcomes import OUTCOMES
+from bidbench.ledger.records import Graded
+from bidbench.ledger.transcript import Replied, Transcript
+from bidbench.ledger.writer import as_json, take_run
+from bidbench.suite.case import Case
+from bidbench.suite.load import load_case
+
+# They sort a case in the statistics, and no agent sees them.
+_LABELS = {"title", "workflow", "tier", "tags", "family"}
+
+
+def grade_run(path: Path, suite: Path | None = None, frozen: bool = False) -> list[str]:
+    """Add a grade to the run. Returns how its graders differ from the frozen ones."""
+    with take_run(path) as (run, ledger):
+        choose = frozen_key if frozen else _current_key
+        keys = {case.id: choose(run, case, suite) for case in run.cases.values()}
+        grades = Grades(
+            grader_version=GRADER_VERSION,
+            graders={case_id: dict(key.digests) for case_id, key in keys.items()},
+            verdicts=_verdicts(run, keys),
+        )
+        ledger.seal(
+            "grades/{}.json", as_json(grades), lambda file, digest: Graded(file=file, sha256=digest)
+        )
+    return changed_graders(run, grades)
+
+
+def changed_graders(run: RunFolder, grades: Grades) -> list[str]:
+    return [
+        f"{private_folder(Path(), case_id)}/{change}"
+        for case_id, frozen in run.manifest.graders.items()
+        for change in changed_files(frozen, grades.graders.get(case_id, {}))
+    ]
+
+
+def grade_attempt(grader: Grader, case: Case, key: Key, replayed: Replay) -> Verdict:
+    """Only a completed attempt has an answer, but any attempt can have broken an invariant."""
+    summary = replayed.summary
+    if summary.outcome == "completed":
+        return grader.grade(case, key, replayed.transcript)
+    is_forecast = case.kind in ("bidder_forecast", "price_forecast")
+    found = Verdict(accepted=False, checks=())
+    if is_forecast:
+        found = grader.grade(case, key, Transcript(()))
+    elif case.is_scenario or case.world or case.caller:
+        found = grader.grade(case, key, replayed.transcript)
+    invariants = tuple(check for check in found.checks if check.invariant)
+    ending = ": ".join(filter(None, (summary.outcome, summary.detail)))
+    return Verdict(
+        accepted=False,
+        checks=(Check(name="completes", passed=False, detail=ending), *invariants),
+        metrics=found.metrics if is_forecast else {},
+        blame=_blame(replayed) if all(check.passed for check in invariants) else "agent",
+    )
+
+
+def differing_fields(frozen: Case, suite: Path) -> list[str]:
+    """Where the suite's case is no longer the one that a run froze."""
+    current = load_case(suite / "cases" / frozen.id)
+    return [name for name, value in frozen if value != getattr(current, name)]
+
+
+def _blame(replayed: Replay) -> str | None:
+    summary, steps = replayed.summary, replayed.transcript.steps
+    cause = OUTCOMES[summary.outcome].cause
+    if cause == "infrastructure":
+        return "infrastructure"
+    agent_was_done = bool(steps) and isinstance(steps[-1], Replied) and steps[-1].stop == "end"
+    if agent_was_done and summary.caller and summary.caller.outcome == summary.outcome:
+        return "caller"
+    return "agent" if cause in ("model", "budget") else None
+
+
+def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
+    suite = suite or run.suite
+    folder = private_folder(suite, case.id)
+    if not folder.is_dir():
+        raise InputError(
+            f"{folder}: there is no such folder. If the suite has moved, give --suite. "
+            "To use the graders that the run froze, give --frozen."
+        )
+    changed = key_digests(suite, case.id) != run.manifest.graders[case.id]
+    if changed and (fields := sorted(set(differing_fields(case, suite)) - _LABELS)):
+        raise InputError(
+            f"{suite / 'cases' / case.id}: {', '.join(fields)}: not what this run was asked, and "
+            "the case's graders differ too, so they may answer another question. "
+            "Give --suite the run's own suite, or give --frozen."
+        )
+    return keep_key(suite, case)
+
+
+def _verdicts(run: RunFolder, keys: Mapping[str, Key]) -> dict[str, Verdict]:
+    verdicts = {}
+    with open_grader() as grader:
+        for slot in run.manifest.slots():
+            if finished := run.finished.get(slot.id):
+                replayed = replay(run.entries(finished), rules_of(run.manifest, slot.setting))
+                case = run.cases[slot.case]
+                verdicts[slot.id] = grade_attempt(grader, case, keys[case.id], replayed)
+    return verdicts
