@@ -55,8 +55,9 @@ class Box:
         if self._is_used:
             raise SandboxError("A sandbox runs one program. Make a new one for the next.")
         self._is_used = True
+        _check_width(policy, self.home)
         grant = Grant(await self._resolve(policy), self.home, self.port)
-        _check(Path(argv[0]), grant)
+        _check_program(Path(argv[0]), grant)
         (_, stdin), (stdout, _), (stderr, _) = [await self._stream(end) for end in self._stdio]
         await self._warden.send((self._backend.render(argv, grant), dict(env)))
         report = await self._warden.receive()
@@ -89,16 +90,18 @@ def _stop_accepting(listener: socket.socket) -> None:
         asyncio.get_running_loop().remove_reader(listener)
 
 
-def _check(program: Path, grant: Grant) -> None:
-    allowed = grant.real_paths
-    for path in allowed:
-        if grant.home.is_relative_to(path):
+def _check_width(policy: Policy, home: Path) -> None:
+    for path in policy.readable:
+        if home.is_relative_to(os.path.realpath(path)):
             raise SandboxError(
                 f"{path}: the agent may read this folder, but it holds the homes of all attempts. "
                 "Move the agent to a folder of its own, or set TMPDIR to another folder."
             )
+
+
+def _check_program(program: Path, grant: Grant) -> None:
     if not (program.is_absolute() and program.is_file() and os.access(program, os.X_OK)):
         raise SandboxError(f"{program}: not the absolute path of an executable file.")
     real = program.resolve()
-    if not any(real.is_relative_to(path) for path in allowed):
+    if not any(real.is_relative_to(path) for path in grant.real_paths):
         raise SandboxError(f"{program}: not among the files that its sandbox may read.")

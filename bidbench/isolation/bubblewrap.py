@@ -1,5 +1,6 @@
 """The policy as namespaces, in which nothing else exists."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -9,6 +10,8 @@ from bidbench.isolation import seccomp
 from bidbench.isolation.backend import Backend, SandboxError
 from bidbench.isolation.forkserver.launch import Launch
 from bidbench.isolation.policy import DEVICES, Grant, outermost
+
+_ROOT_GAP = "Under root, the program owns the devices it is given and can change their modes."
 
 
 @dataclass(frozen=True)
@@ -44,4 +47,5 @@ def find() -> Bubblewrap:
     if program is None:
         raise SandboxError("bwrap is not on PATH")
     banner = subprocess.run([program, "--version"], capture_output=True, text=True, env={}).stdout
-    return Bubblewrap(banner.removeprefix("bubblewrap").strip(), seccomp.gaps(), program)
+    gaps = seccomp.gaps() + ((_ROOT_GAP,) if os.geteuid() == 0 else ())
+    return Bubblewrap(banner.removeprefix("bubblewrap").strip(), gaps, program)

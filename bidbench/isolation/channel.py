@@ -20,6 +20,7 @@ class Channel:
         end.setblocking(False)
         self._end = end
         self._unread = b""
+        self._has_ended = False
         self._sending = anyio.Lock()
         self._reading = anyio.Lock()
         self.received: list[socket.socket] = []
@@ -41,32 +42,38 @@ class Channel:
     async def receive(self) -> Report:
         async with self._reading:
             while b"\n" not in self._unread:
-                if not await self._read():
+                if self._has_ended:
                     raise SandboxError(_GONE)
+                await self._read()
         line, _, self._unread = self._unread.partition(b"\n")
         return Report.decode(line)
 
     async def hang_up(self) -> None:
         """Ask the other side to clean up, and wait until it has."""
+        with suppress(OSError):
+            self._end.shutdown(socket.SHUT_WR)
         with anyio.CancelScope(shield=True):
-            with suppress(OSError):
-                self._end.shutdown(socket.SHUT_WR)
-            async with self._reading:
-                while await self._read():
-                    pass
+            try:
+                async with self._reading:
+                    while not self._has_ended:
+                        await self._read()
+            except asyncio.CancelledError:
+                # The shield holds off anyio's cancellation, but not that of asyncio.
+                await self.hang_up()
+                raise
 
     def close(self) -> None:
         for each in (self._end, *self.received):
             each.close()
 
-    async def _read(self) -> bool:
+    async def _read(self) -> None:
         try:
             await anyio.wait_readable(self._end)
             data, descriptors, _, _ = socket.recv_fds(self._end, 65536, 1)
         except ConnectionError:
-            return False
+            data, descriptors = b"", []
         for descriptor in descriptors:
             os.set_inheritable(descriptor, False)
             self.received.append(socket.socket(fileno=descriptor))
         self._unread += data
-        return bool(data)
+        self._has_ended = not data

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Iterable
-from contextlib import ExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, suppress
 from pathlib import Path
 
 import anyio
@@ -45,12 +45,15 @@ class Sandboxes:
         self._server = server
         self._resolved: dict[Policy, tuple[Readable, ...]] = {}
         self._resolving = anyio.Lock()
+        self._wardens: set[Channel] = set()
 
     @asynccontextmanager
     async def new(self) -> AsyncIterator[Box]:
         """Leaving the block kills every process in the box and removes its home."""
         with ExitStack() as resources:
             warden, stdio, port = await self._fork_warden(resources)
+            self._wardens.add(warden)
+            resources.callback(self._wardens.remove, warden)
             try:
                 report = await warden.receive()
                 if report.is_failure:
@@ -79,6 +82,12 @@ class Sandboxes:
                 said = (await child.stderr.read()).decode(errors="replace").strip()
                 raise SandboxError(f"A sandboxed program could not read its own home. {said}")
         return found - {control}
+
+    async def close(self) -> None:
+        """Also ends the boxes that other tasks still hold."""
+        async with AsyncExitStack() as closing_all:
+            for channel in (self._server, *self._wardens):
+                closing_all.push_async_callback(channel.hang_up)
 
     async def _fork_warden(self, resources: ExitStack) -> tuple[Channel, list[socket.socket], int]:
         with ExitStack() as handed_over:
@@ -116,25 +125,28 @@ def _is_namesake(file: Path, copy: Path) -> bool:
 
 @asynccontextmanager
 async def open_sandboxes(backend: Backend) -> AsyncIterator[Sandboxes]:
-    """Start the fork server, with no environment and out of reach of the terminal's signals."""
+    """Start the fork server, with no credential and out of reach of the terminal's signals."""
     _allow_many_open_files()
     folders = [str(Path(__file__).parent), os.path.realpath(tempfile.gettempdir())]
+    # Some builds of Python can't start without this one variable.
+    loader = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
     near, far = socket.socketpair()
     with closing(Channel(near)) as server:
         with far:
             process = subprocess.Popen(
                 [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, *folders],
-                stdin=far,
+                stdin=far.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd="/",
-                env={},
+                env=loader,
                 start_new_session=True,
             )
-        try:
-            yield Sandboxes(backend, server)
-        finally:
-            await server.hang_up()
-            process.wait()
+        sandboxes = Sandboxes(backend, server)
+        with process:
+            try:
+                yield sandboxes
+            finally:
+                await sandboxes.close()
 
 
 def _allow_many_open_files() -> None:

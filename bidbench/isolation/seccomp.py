@@ -24,6 +24,7 @@ _REFUSED = {
     "add_key": _Numbers(248, 217),
     "request_key": _Numbers(249, 218),
     "keyctl": _Numbers(250, 219),
+    "ptrace": _Numbers(101, 117),
     "syslog": _Numbers(103, 116),
     "shmget": _Numbers(29, 194),
     "shmat": _Numbers(30, 196),

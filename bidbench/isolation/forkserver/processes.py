@@ -51,14 +51,13 @@ class Family:
             self._bell.recv(4096)
 
 
-def kill_descendants(group: int | None = None, spare: Collection[int] = ()) -> None:
-    """Kill a process group, then one generation after another until only `spare` is left."""
-    if group is not None:
+def kill_descendants(leader: int | None = None, spare: Collection[int] = ()) -> None:
+    """Kill a leader's group, then one generation after another until only `spare` is left."""
+    if leader is not None:
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(group, signal.SIGKILL)
+            os.killpg(leader, signal.SIGKILL)
         with suppress(ChildProcessError):
-            while True:
-                os.waitpid(-group, 0)
+            os.waitpid(leader, 0)
     while doomed := _children().difference(spare):
         for pid in doomed:
             os.kill(pid, signal.SIGKILL)

@@ -1,5 +1,6 @@
 """Forks a warden for each sandbox, until the controller hangs up or dies."""
 
+import gc
 import os
 import signal
 import socket
@@ -8,15 +9,17 @@ from functools import partial
 
 from bidbench.isolation.forkserver import warden
 from bidbench.isolation.forkserver.processes import Family, fork, kill_descendants
-from bidbench.isolation.forkserver.spawn import STOP_SIGNALS
 
 _SOCKETS_PER_BOX = 5
 
 
 def serve(temporary_folder: str) -> None:
-    # Whoever signals every process at once must not stop those that clean up.
-    for number in STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
+    # Whoever signals every process at once must not stop those that clean up. A handler, because
+    # programs would inherit SIG_IGN.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
+    # A collection in a fork would copy every page that it visits.
+    gc.freeze()
     controller = socket.socket(fileno=0)
     family = Family()
     homes: dict[int, str] = {}

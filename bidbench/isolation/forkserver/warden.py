@@ -5,6 +5,7 @@ import pickle
 import shutil
 import signal
 import socket
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,8 +15,6 @@ from bidbench.isolation.forkserver.spawn import Program
 
 
 def guard(home: str, descriptors: list[int]) -> None:
-    for descriptor in descriptors:
-        os.set_inheritable(descriptor, False)
     controller, *stdio, reserved = (socket.socket(fileno=each) for each in descriptors)
     # The controller takes the end of this socket to mean that nothing is left.
     os.dup(controller.fileno())
@@ -23,7 +22,7 @@ def guard(home: str, descriptors: list[int]) -> None:
         _run(controller, home, stdio, reserved)
     except (EOFError, pickle.UnpicklingError):
         pass
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, subprocess.SubprocessError) as error:
         with suppress(OSError):
             controller.sendall(Report(str(error), is_failure=True).encode())
     finally:
@@ -39,15 +38,15 @@ def _run(
     controller.sendall(Report(home).encode())
     with controller.makefile("rb") as orders:
         launch, env = pickle.load(orders)
-    pid, listener = Program(launch, env, home, stdio).start(reserved)
+    process, listener = Program(launch, env, home, stdio).start(reserved)
     exit_code = 128 + signal.SIGKILL
     try:
         with listener:
             socket.send_fds(controller, [Report().encode()], [listener.fileno()])
         deaths = family.deaths_until_readable(controller)
-        exit_code = next((code for ended, code in deaths if ended == pid), exit_code)
+        exit_code = next((code for ended, code in deaths if ended == process.pid), exit_code)
     finally:
-        kill_descendants(group=pid)
+        kill_descendants(leader=process.pid)
     controller.sendall(Report(str(exit_code)).encode())
     controller.recv(1)
 
@@ -59,5 +58,5 @@ def remove_home(home: str) -> None:
         pass
     except (OSError, RecursionError):
         # Folders without permissions, or nested past Python's limit.
-        for argv in (["chmod", "-R", "u+rwx", home], ["rm", "-rf", home]):
-            os.waitpid(os.posix_spawnp(argv[0], argv, {}), 0)
+        subprocess.run(["chmod", "-R", "u+rwx", home])
+        subprocess.run(["rm", "-rf", home])
