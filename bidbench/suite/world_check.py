@@ -12,6 +12,7 @@ from bidbench.suite.database import READ_ACTIONS, Database, seeded
 from bidbench.suite.scenario import Action, World
 
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+_ONLY_ROWS = "a precondition may only read, and a tool may only read and change rows."
 
 
 def check_world(world: World, origin: str) -> None:
@@ -66,8 +67,11 @@ def _sql_fault(
         database.run(f"EXPLAIN {sql}", dict.fromkeys(names), limit=1)
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_AUTH:
-            return "a precondition may only read, and a tool may only read and change rows."
+            return _ONLY_ROWS
         return f"{str(error).rstrip('.')}. The parameters are :{', :'.join(names)}."
+    if not touched:
+        # VACUUM asks for no permission until it runs.
+        return _ONLY_ROWS
     if touched & owned and not re.search(r":tenant\b", sql):
         return f"it uses {min(touched & owned)}, which holds several tenants, but not :tenant."
     return None

@@ -15,6 +15,8 @@ from bidbench.tools import policy, proposals, sql
 from bidbench.tools.base import Result, Tool
 from bidbench.tools.world import call_declared
 
+_INTERRUPT_EVERY_S = 0.02
+
 
 @dataclass(frozen=True)
 class OpenWorld:
@@ -60,18 +62,26 @@ def _tool(
     work: Callable[[dict[str, Any]], Result],
     interrupt: Callable[[], None],
 ) -> Tool:
-    async def interrupt_when_cancelled() -> None:
+    async def interrupt_when_cancelled(finished: anyio.Event) -> None:
         try:
-            await anyio.sleep_forever()
+            await finished.wait()
         finally:
-            interrupt()
+            # Again and again, since an interrupt between two statements is lost.
+            with anyio.CancelScope(shield=True):
+                while not finished.is_set():
+                    interrupt()
+                    await anyio.sleep(_INTERRUPT_EVERY_S)
 
     async def call(arguments: dict[str, Any]) -> Result:
+        finished = anyio.Event()
         # The thread is always waited for, so none outlives its database.
         async with anyio.create_task_group() as group:
-            group.start_soon(interrupt_when_cancelled)
-            result = await anyio.to_thread.run_sync(work, arguments)
-            group.cancel_scope.cancel()
+            group.start_soon(interrupt_when_cancelled, finished)
+            try:
+                result = await anyio.to_thread.run_sync(work, arguments)
+            finally:
+                finished.set()
+        await anyio.lowlevel.checkpoint_if_cancelled()
         return result
 
     return Tool(name, description, schema, call)

@@ -80,6 +80,10 @@ def _findings(
     named = sorted(set(_tables_read(tree)))
     barred = ", ".join(name for name in named if name not in tables)
     fault = barred and f"{barred} is not among the tables you can read: {', '.join(tables)}."
+    # SQLite reads `x IN name` as a query of that table, and sqlglot doesn't.
+    after_in = {after.token_type for t, after in pairwise(tokens) if t.token_type == TokenType.IN}
+    if after_in - {TokenType.L_PAREN}:
+        fault = "after IN, put a list or a SELECT in round brackets."
     yield _finding("allowed tables", fault, ", ".join(named))
     yield _tenant_scope(tree, {name: tables[name] for name in named}, tenant)
 
@@ -90,15 +94,11 @@ def _finding(name: str, fault: str | bool, otherwise: str = "") -> Finding:
 
 def _tables_read(tree: exp.Expr) -> Iterator[str]:
     """In lower case. A name with a schema keeps it, and so is never an allowed one."""
-    references: list[exp.Expr] = list(tree.find_all(exp.Table))
-    # SQLite reads `x IN name` as a query of the table with that name.
-    references += [test.args["field"] for test in tree.find_all(exp.In) if test.args.get("field")]
-    for reference in references:
-        if isinstance(reference.parent, exp.Table) and reference.arg_key == "indexed":
+    for table in tree.find_all(exp.Table):
+        if table.arg_key == "indexed":
             continue
-        parts = reference.parts if isinstance(reference, exp.Table | exp.Column) else [reference]
-        name = ".".join(part.name or part.key for part in parts).lower()
-        if name not in _ROW_FUNCTIONS and name not in _own_names(reference):
+        name = ".".join(part.name or part.key for part in table.parts).lower()
+        if name not in _ROW_FUNCTIONS and name not in _own_names(table):
             yield name
 
 
