@@ -60,9 +60,10 @@ class Database:
 
     def __init__(self, now: datetime | None, max_value_bytes: int = MAX_VALUE_BYTES) -> None:
         self._now = now.isoformat(" ") if now else None
-        self._connection = _connect()
+        # With no statement cache, each run starts its count of instructions from zero.
+        self._connection = _connect(cached_statements=0)
         # The built-in date functions, which the frozen ones replace and then ask.
-        self._calendar = _connect()
+        self._calendar = _connect(cached_statements=32)
         self._freeze_clock()
         self._connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
         self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, max_value_bytes)
@@ -141,6 +142,9 @@ class Database:
             cursor.execute(sql, bound)
             found = cursor.fetchall() if limit is None else cursor.fetchmany(limit + 1)
             columns = [column[0] for column in cursor.description or ()]
+        except UnicodeDecodeError as error:
+            # SQLite's own message quoted bytes that are not text.
+            raise sqlite3.DataError(error.object.decode(errors="replace")) from None
         finally:
             cursor.close()
         rows = [[_cell(value) for value in row] for row in found[:limit]]
@@ -174,10 +178,12 @@ class Database:
             define(keyword, 0, partial(ask, name))
 
 
-def _connect() -> sqlite3.Connection:
-    # With no statement cache, each run starts its count of instructions from zero.
+def _connect(cached_statements: int) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        ":memory:", isolation_level=None, check_same_thread=False, cached_statements=0
+        ":memory:",
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=cached_statements,
     )
     connection.text_factory = lambda data: data.decode(errors="replace")
     return connection

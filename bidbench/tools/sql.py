@@ -5,6 +5,7 @@ from typing import Any
 
 from bidbench.suite.database import READ_ACTIONS, Database
 from bidbench.suite.scenario import SqlAccess, World
+from bidbench.text import well_formed
 from bidbench.tools.base import Result
 from bidbench.tools.world import database_error, refusal, table_result
 
@@ -71,7 +72,7 @@ class SqlTool:
         self._failed_last = False
 
     def call(self, arguments: dict[str, Any]) -> Result:
-        result = self._query(arguments["query"])
+        result = self._query(well_formed(arguments["query"]))
         if self._failed_last:
             result.detail["retry"] = True
         self._failed_last = "database_error" in result.detail

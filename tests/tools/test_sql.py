@@ -127,6 +127,16 @@ def test_a_database_error_goes_back_and_the_next_try_is_a_retry(world):
     assert [r.detail.get("retry") for r in (failed, retried, later)] == [None, True, None]
 
 
+@pytest.mark.parametrize(
+    "query",
+    ["SELECT json_extract('{}', CAST(x'ff' AS TEXT))", 'SELECT * FROM "\ud800"', "SELECT '\0'"],
+    ids=["bytes", "surrogate", "nul"],
+)
+def test_what_is_not_text_gives_the_agent_an_error_that_is(world, query):
+    result = call(world, "run_sql", query=query)
+    assert result.is_error and result.text.encode()
+
+
 def test_a_query_sees_what_a_tool_has_changed(world):
     assert rows(world, "SELECT count(*) FROM orders") == [[2]]
     call(world, "order", name="pie")
