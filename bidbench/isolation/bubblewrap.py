@@ -5,11 +5,12 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from bidbench.isolation import seccomp
 from bidbench.isolation.backend import Backend, SandboxError
 from bidbench.isolation.forkserver.launch import Launch
-from bidbench.isolation.policy import DEVICES, Grant, outermost
+from bidbench.isolation.policy import DEVICES, Grant, Readable, outermost
 
 _ROOT_GAP = "Under root, the program owns the devices it is given and can change their modes."
 
@@ -22,7 +23,7 @@ class Bubblewrap(Backend):
     def render(self, argv: Sequence[str], grant: Grant) -> Launch:
         home = str(grant.home)
         options = ["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL"]
-        options += ["--hostname", "localhost", "--proc", "/proc", *_readable(grant)]
+        options += ["--hostname", "localhost", "--proc", "/proc", *_mounts(grant.readable)]
         for device in DEVICES:
             options += ["--dev-bind", device, device]
         options += ["--bind", home, home, "--chdir", home]
@@ -31,10 +32,11 @@ class Bubblewrap(Backend):
         return Launch(command, seccomp=seccomp.program(), is_bubblewrap=True)
 
 
-def _readable(grant: Grant) -> list[str]:
+@cache
+def _mounts(readable: tuple[Readable, ...]) -> list[str]:
     """Links stay links, because programs find their other files from where they really are."""
-    mounts = grant.real_paths
-    targets = {entry.name: entry.real for entry in grant.readable}
+    mounts = outermost(entry.real for entry in readable)
+    targets = {entry.name: entry.real for entry in readable}
     options = [word for path in mounts for word in ("--ro-bind", str(path), str(path))]
     for name in outermost([*mounts, *targets]):
         if name not in mounts:

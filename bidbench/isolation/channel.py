@@ -10,7 +10,7 @@ from contextlib import suppress
 import anyio
 
 from bidbench.isolation.backend import SandboxError
-from bidbench.isolation.forkserver.launch import Report
+from bidbench.isolation.forkserver.launch import CLEANED_UP, Report
 
 _GONE = "The process that supervises sandboxes has ended. Was it killed, or is memory short?"
 
@@ -61,6 +61,10 @@ class Channel:
                 # The shield holds off anyio's cancellation, but not that of asyncio.
                 await self.hang_up()
                 raise
+
+    @property
+    def has_cleaned_up(self) -> bool:
+        return self._unread.endswith(CLEANED_UP.encode())
 
     def close(self) -> None:
         for each in (self._end, *self.received):

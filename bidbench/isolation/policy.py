@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
@@ -43,7 +43,7 @@ class Grant:
     home: Path
     port: int
 
-    @property
+    @cached_property
     def real_paths(self) -> list[Path]:
         return outermost(entry.real for entry in self.readable)
 

@@ -45,23 +45,29 @@ class Sandboxes:
         self._server = server
         self._resolved: dict[Policy, tuple[Readable, ...]] = {}
         self._resolving = anyio.Lock()
-        self._wardens: set[Channel] = set()
+        self._boxes: set[Channel] = set()
+        self._wardens: list[Channel] = []
+        self._idle_wardens: list[Channel] = []
 
     @asynccontextmanager
     async def new(self) -> AsyncIterator[Box]:
         """Leaving the block kills every process in the box and removes its home."""
         with ExitStack() as resources:
-            warden, stdio, port = await self._fork_warden(resources)
-            self._wardens.add(warden)
-            resources.callback(self._wardens.remove, warden)
             try:
-                report = await warden.receive()
+                warden = self._idle_wardens.pop() if self._idle_wardens else await self._fork()
+                channel, stdio, port = await _connect(warden, resources)
+            except OSError as error:
+                raise SandboxError(f"Could not open a socket: {error.strerror}.") from None
+            self._boxes.add(channel)
+            resources.callback(self._release, warden, channel)
+            try:
+                report = await channel.receive()
                 if report.is_failure:
                     raise SandboxError(f"Could not make a home for the agent: {report.text}")
                 home = Path(report.text)
-                yield Box(home, port, self.backend, self._resolve, warden, stdio, resources)
+                yield Box(home, port, self.backend, self._resolve, channel, stdio, resources)
             finally:
-                await warden.hang_up()
+                await channel.hang_up()
 
     async def readable(self, policy: Policy, paths: Iterable[Path]) -> set[Path]:
         """Which of these files a process under the policy can read, found by trying."""
@@ -85,25 +91,23 @@ class Sandboxes:
 
     async def close(self) -> None:
         """Also ends the boxes that other tasks still hold."""
-        async with AsyncExitStack() as closing_all:
-            for channel in (self._server, *self._wardens):
-                closing_all.push_async_callback(channel.hang_up)
+        async with AsyncExitStack() as in_reverse:
+            for warden in self._wardens:
+                in_reverse.callback(warden.close)
+            for channel in (self._server, *self._wardens, *self._boxes):
+                in_reverse.push_async_callback(channel.hang_up)
 
-    async def _fork_warden(self, resources: ExitStack) -> tuple[Channel, list[socket.socket], int]:
-        with ExitStack() as handed_over:
-            ours, theirs = [], []
-            try:
-                for _ in ("warden", "stdin", "stdout", "stderr"):
-                    near, far = socket.socketpair()
-                    ours.append(resources.enter_context(near))
-                    theirs.append(handed_over.enter_context(far))
-                reserved = handed_over.enter_context(socket.socket())
-                reserved.bind(("127.0.0.1", 0))
-            except OSError as error:
-                raise SandboxError(f"Could not open a socket: {error.strerror}.") from None
-            warden = resources.enter_context(closing(Channel(ours[0])))
-            await self._server.send_sockets([*theirs, reserved])
-            return warden, ours[1:], reserved.getsockname()[1]
+    async def _fork(self) -> Channel:
+        near, far = socket.socketpair()
+        self._wardens.append(warden := Channel(near))
+        with far:
+            await self._server.send_sockets([far])
+        return warden
+
+    def _release(self, warden: Channel, box: Channel) -> None:
+        self._boxes.remove(box)
+        if box.has_cleaned_up:
+            self._idle_wardens.append(warden)
 
     async def _resolve(self, policy: Policy) -> tuple[Readable, ...]:
         async with self._resolving:
@@ -115,9 +119,27 @@ class Sandboxes:
             return self._resolved[policy]
 
 
+async def _connect(
+    warden: Channel, resources: ExitStack
+) -> tuple[Channel, list[socket.socket], int]:
+    """Give a warden its ends of a new box's channel and streams, and a port that is free."""
+    with ExitStack() as handed_over:
+        ours, theirs = [], []
+        for _ in ("channel", "stdin", "stdout", "stderr"):
+            near, far = socket.socketpair()
+            ours.append(resources.enter_context(near))
+            theirs.append(handed_over.enter_context(far))
+        reserved = handed_over.enter_context(socket.socket())
+        reserved.bind(("127.0.0.1", 0))
+        channel = resources.enter_context(closing(Channel(ours[0])))
+        await warden.send_sockets([*theirs, reserved])
+        return channel, ours[1:], reserved.getsockname()[1]
+
+
 def _is_namesake(file: Path, copy: Path) -> bool:
     """In a PID namespace, /proc/1 and /proc/2 exist, but are the sandbox's own processes."""
-    if not file.is_relative_to("/proc") or not os.access(file, os.R_OK):
+    is_fixed_text = file.match("/proc/*/environ") or file.match("/proc/*/cmdline")
+    if not (is_fixed_text and os.access(file, os.R_OK)):
         return False
     with file.open("rb") as original:
         return original.read(_PROBE_BYTES) != copy.read_bytes()

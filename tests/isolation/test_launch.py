@@ -59,6 +59,7 @@ async def test_64_boxes_run_at_once_and_leave_nothing_open(sandboxes, homes):
     assert said == tuple(map(str, range(64)))
     assert len(set(used)) == 64
     assert list(homes.iterdir()) == []
+    await sandboxes.close()
     assert psutil.Process().num_fds() <= before
 
 

@@ -139,6 +139,19 @@ async def test_supervisors_hold_no_environment_and_outlast_sigterm(sandboxes, ho
     assert_nothing_left(homes)
 
 
+async def test_a_warden_keeps_nothing_from_one_box_to_the_next(sandboxes, homes):
+    await shell(sandboxes, "true")
+    _, warden = supervisors(homes)
+    for _ in range(5):
+        with pytest.raises(SandboxError):
+            await shell(sandboxes, "\0")
+        await shell(sandboxes, "true")
+    assert supervisors(homes)[1:] == [warden]
+    assert warden.children() == []
+    # Its three streams, its link to the controller and the pair that signals wake it through.
+    eventually(lambda: warden.num_fds() == 6)
+
+
 async def test_the_server_cleans_up_after_a_killed_warden(sandboxes, homes):
     async with sandboxes.new() as box:
         child = await start_detached(box, homes.parent)
@@ -146,6 +159,7 @@ async def test_the_server_cleans_up_after_a_killed_warden(sandboxes, homes):
         with pytest.raises(SandboxError, match="has ended"):
             await child.wait()
     eventually(lambda: not box.home.exists())
+    assert (await shell(sandboxes, "echo next")).stdout == "next\n"
     assert_nothing_left(homes)
 
 

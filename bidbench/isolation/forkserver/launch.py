@@ -23,7 +23,7 @@ class Launch(NamedTuple):
 
 
 class Report(NamedTuple):
-    """A warden sends three: the home's path, that the program started, and its exit code."""
+    """In order: the home's path, that the program started, its exit code, and `CLEANED_UP`."""
 
     text: str = ""
     is_failure: bool = False
@@ -34,3 +34,6 @@ class Report(NamedTuple):
     @classmethod
     def decode(cls, line: bytes) -> "Report":
         return cls(line[1:].decode("unicode_escape"), line.startswith(b"1"))
+
+
+CLEANED_UP = Report("cleaned up")

@@ -1,4 +1,4 @@
-"""Forks a warden for each sandbox, until the controller hangs up or dies."""
+"""Forks wardens, until the controller hangs up or dies."""
 
 import gc
 import os
@@ -6,11 +6,10 @@ import signal
 import socket
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from bidbench.isolation.forkserver import warden
 from bidbench.isolation.forkserver.processes import Family, fork, kill_descendants
-
-_SOCKETS_PER_BOX = 5
 
 
 def serve(temporary_folder: str) -> None:
@@ -22,33 +21,34 @@ def serve(temporary_folder: str) -> None:
     gc.freeze()
     controller = socket.socket(fileno=0)
     family = Family()
-    homes: dict[int, str] = {}
+    home_prefixes: dict[int, Path] = {}
 
-    def guard(home: str, descriptors: list[int]) -> None:
+    def become_warden(link: socket.socket, home_prefix: Path) -> None:
         family.close()
+        # /dev/null takes its place, so that the controller sees it close when the server ends.
         os.dup2(1, controller.detach())
-        warden.guard(home, descriptors)
+        warden.serve(link, home_prefix)
 
     while True:
         for pid, exit_code in family.deaths_until_readable(controller):
-            _bury(homes, pid, exit_code)
-        message, descriptors, _, _ = socket.recv_fds(controller, 1, _SOCKETS_PER_BOX)
-        if not message:
+            _bury(home_prefixes, pid, exit_code)
+        descriptors = socket.recv_fds(controller, 1, 1)[1]
+        if not descriptors:
             break
-        home = f"{temporary_folder}/bidbench-{os.urandom(8).hex()}"
-        # When no process can be made, the controller learns of it from the closed sockets.
-        with suppress(OSError):
-            homes[fork(partial(guard, home, descriptors))] = home
-        for descriptor in descriptors:
-            os.close(descriptor)
-    while homes:
-        _bury(homes, *os.wait())
+        prefix = Path(temporary_folder, f"bidbench-{os.urandom(6).hex()}")
+        # When no process can be made, the controller learns of it from the closed socket.
+        with socket.socket(fileno=descriptors[0]) as link, suppress(OSError):
+            home_prefixes[fork(partial(become_warden, link, prefix))] = prefix
+    while home_prefixes:
+        _bury(home_prefixes, *os.wait())
     os._exit(0)
 
 
-def _bury(homes: dict[int, str], pid: int, status: int) -> None:
+def _bury(home_prefixes: dict[int, Path], pid: int, status: int) -> None:
     """Finish the job of a warden that was itself killed."""
-    home = homes.pop(pid, None)
-    if home and status:
-        kill_descendants(spare=homes)
-        warden.remove_home(home)
+    prefix = home_prefixes.pop(pid, None)
+    if prefix and status:
+        kill_descendants(spare=home_prefixes)
+        for home in prefix.parent.glob(f"{prefix.name}*"):
+            if not home.is_symlink():
+                warden.remove_home(home)

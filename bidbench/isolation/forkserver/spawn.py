@@ -1,15 +1,17 @@
 """Starting a confined program, with its listener in place first."""
 
 import json
-import os
 import socket
 import subprocess
 import sys
 from collections.abc import Callable, Collection
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from bidbench.isolation.forkserver import linux
 from bidbench.isolation.forkserver.launch import Launch
+from bidbench.isolation.forkserver.processes import fork
 
 _IP_FREEBIND = 15
 
@@ -23,7 +25,7 @@ class Started(NamedTuple):
 class Program(NamedTuple):
     launch: Launch
     env: dict[str, str]
-    home: str
+    home: Path
     stdio: list[socket.socket]
 
     def start(self, reserved: socket.socket) -> Started:
@@ -46,29 +48,27 @@ class Program(NamedTuple):
             raise
 
     def _start_bubblewrap(self, port: int) -> Started:
-        info, their_info = os.pipe()
-        gate, their_gate = (end.detach() for end in socket.socketpair())
-        passed = {"--info-fd": their_info, "--block-fd": their_gate}
-        if self.launch.seccomp:
-            passed["--seccomp"], writer = os.pipe()
-            os.write(writer, self.launch.seccomp)
-            os.close(writer)
-        program, *arguments = self.launch.argv
-        options = [str(word) for pair in passed.items() for word in pair]
-        process = self._execute([program, *options, *arguments], passed.values())
-        for descriptor in passed.values():
-            os.close(descriptor)
-        with os.fdopen(info, "rb") as document:
-            linux.enter_network_of(json.load(document)["child-pid"])
-        listener = socket.socket()
-        # The loopback interface may not be up yet.
-        listener.setsockopt(socket.IPPROTO_IP, _IP_FREEBIND, 1)
-        listener.bind(("127.0.0.1", port))
-        listener.listen()
-        # bwrap reads this byte once the sandbox is built. If it dies first, the read here fails.
-        os.write(gate, b".")
-        os.read(gate, 1)
-        return Started(process, listener)
+        wanted = ["--info-fd", "--block-fd", *(["--seccomp"] if self.launch.seccomp else [])]
+        with ExitStack() as kept:
+            with ExitStack() as handed_over:
+                ours, theirs = {}, {}
+                for option in wanted:
+                    near, far = socket.socketpair()
+                    ours[option] = kept.enter_context(near)
+                    theirs[option] = handed_over.enter_context(far).fileno()
+                program, *arguments = self.launch.argv
+                options = [str(word) for pair in theirs.items() for word in pair]
+                process = self._execute([program, *options, *arguments], theirs.values())
+            if self.launch.seccomp:
+                with ours["--seccomp"] as rules:
+                    rules.sendall(self.launch.seccomp)
+            with ours["--info-fd"].makefile("rb") as info:
+                listener = _listen_beside(json.load(info)["child-pid"], port)
+            kept.enter_context(listener)
+            # bwrap reads this byte once the sandbox is built. If it dies first, recv fails.
+            ours["--block-fd"].send(b".")
+            ours["--block-fd"].recv(1)
+            return Started(process, listener.dup())
 
     def _execute(
         self,
@@ -91,3 +91,26 @@ class Program(NamedTuple):
         for end in self.stdio:
             end.close()
         return process
+
+
+def _listen_beside(pid: int, port: int) -> socket.socket:
+    """A socket in another process's network namespace. There is no way back, hence the fork."""
+    near, far = socket.socketpair()
+
+    def listen() -> None:
+        with suppress(OSError):
+            linux.enter_network_of(pid)
+            listener = socket.socket()
+            # The loopback interface may not be up yet.
+            listener.setsockopt(socket.IPPROTO_IP, _IP_FREEBIND, 1)
+            listener.bind(("127.0.0.1", port))
+            listener.listen()
+            socket.send_fds(far, [b"."], [listener.fileno()])
+
+    with near:
+        with far:
+            fork(listen)
+        descriptors = socket.recv_fds(near, 1, 1)[1]
+    if not descriptors:
+        raise OSError("could not listen inside the sandbox's network namespace")
+    return socket.socket(fileno=descriptors[0])
