@@ -1,0 +1,182 @@
+"""Every figure of a setting. The terminal, the pages and `--json` all show these."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import fsum
+from statistics import median
+
+from bidbench.ledger.folder import RunFolder
+from bidbench.report import measures
+from bidbench.report.forecasts import Facts, Forecast, batch_facts, forecasts
+from bidbench.report.intervals import Interval, cost_interval, median_interval
+from bidbench.report.measures import Cost, Reliability, Tally, grouped, tally
+from bidbench.report.rows import Row
+from bidbench.suite.config import Setting
+
+CAUSES = ("wrong_answer", "model", "budget", "infrastructure", "harness", "unknown")
+_TIERS = ("basic", "standard", "advanced", "expert", "stress", "frontier")
+
+
+@dataclass(frozen=True)
+class Progress:
+    scheduled: int
+    never_started: int
+    running: int
+    ungraded: int
+
+    @property
+    def complete(self) -> bool:
+        return not (self.never_started or self.running or self.ungraded)
+
+
+@dataclass(frozen=True)
+class CallerFigures:
+    """Callers played by a model. Nothing of this is in the agent's figures."""
+
+    attempts: int
+    cost_usd: float | None
+    cost_is_lower_bound: bool
+    elapsed_s: float
+
+
+@dataclass(frozen=True)
+class ScenarioFigures:
+    """Counts of attempts."""
+
+    attempts: int
+    invariant_violations: int
+    # Completed with every invariant kept, and still not accepted.
+    missed_goals: int
+    blame: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    name: str
+    # The name, with the run's if there are several.
+    label: str
+    agent: str
+    version: str
+    model: str
+    effort: str
+    simulated: bool
+    progress: Progress
+    delivery_score: float | None
+    delivery_ci: Interval | None
+    cost_per_100_accepted_usd: float | None
+    cost_ci: Interval | None
+    cost_is_lower_bound: bool
+    cached_cost_per_100_accepted_usd: float | None
+    cached_cost_is_lower_bound: bool
+    median_latency_s: float | None
+    latency_ci: Interval | None
+    delivery: Tally
+    delivery_cost: Cost
+    workflows: dict[str, Tally]
+    tiers: dict[str, Tally]
+    reliability: list[Reliability]
+    blocked: Tally | None
+    forecasts: list[Forecast]
+    # The rest is over attempts of every kind.
+    total_cost: Cost
+    flaky_cases: list[str]
+    failures: dict[str, int]
+    scenarios: ScenarioFigures | None
+    caller: CallerFigures | None
+
+
+def figures_of(run: RunFolder, rows: Sequence[Row], prefix: str = "") -> list[Figures]:
+    """In the config's order of settings."""
+    settings, facts = grouped(rows, lambda row: row.setting), batch_facts(rows)
+    scenarios = {c.id for c in run.cases.values() if c.is_scenario or c.world or c.caller}
+    return [
+        _figures(setting, settings[setting.name], facts, scenarios, prefix)
+        for setting in run.manifest.config.settings
+        if setting.name in settings
+    ]
+
+
+def progress_of(rows: Sequence[Row]) -> Progress:
+    return Progress(
+        scheduled=len(rows),
+        never_started=len(rows) - len(measures.started(rows)),
+        running=sum(row.running for row in rows),
+        ungraded=sum(row.outcome is not None and row.accepted is None for row in rows),
+    )
+
+
+def tier_order(tier: str | None) -> tuple[int, str]:
+    return _TIERS.index(tier) if tier in _TIERS else len(_TIERS), tier or ""
+
+
+def broke_invariant(row: Row) -> bool:
+    return bool(row.verdict and any(c.invariant and not c.passed for c in row.verdict.checks))
+
+
+def _figures(
+    setting: Setting, rows: Sequence[Row], facts: Facts, scenarios: set[str], prefix: str
+) -> Figures:
+    begun = measures.started(rows)
+    planned = [row for row in rows if row.kind == "delivery"]
+    blocked = [row for row in rows if row.kind == "blocked"]
+    delivery, overall = measures.started(planned), tally(planned, balanced=True)
+    # A figure from only the attempts that have a verdict would flatter or wrong the setting.
+    judged = [] if overall.pending else delivery
+    cost, accepted = measures.uncached_cost(delivery), measures.wins(judged)
+    cached = measures.total_cost((r.cost_cached_usd, r.cost_is_lower_bound) for r in delivery)
+    per_100, times = measures.per_100_accepted(cost, accepted), measures.latencies(judged)
+    tiers = grouped(planned, lambda row: row.tier or "none") if any(r.tier for r in planned) else {}
+    causes = Counter(row.cause for row in begun)
+    return Figures(
+        name=setting.name,
+        label=prefix + setting.name,
+        agent=setting.agent,
+        version=setting.version,
+        model=setting.model,
+        effort=setting.effort,
+        simulated=rows[0].simulated,
+        progress=progress_of(rows),
+        delivery_score=overall.score,
+        delivery_ci=overall.ci,
+        cost_per_100_accepted_usd=per_100,
+        cost_ci=cost_interval(measures.spending(judged)) if per_100 else None,
+        cost_is_lower_bound=cost.unsure > 0,
+        cached_cost_per_100_accepted_usd=measures.per_100_accepted(cached, accepted),
+        cached_cost_is_lower_bound=cached.unsure > 0,
+        median_latency_s=median(times) if times else None,
+        latency_ci=median_interval([measures.latencies(c) for c in measures.clusters(judged)]),
+        delivery=overall,
+        delivery_cost=cost,
+        workflows={w: tally(g) for w, g in grouped(planned, lambda row: row.workflow).items()},
+        tiers={tier: tally(tiers[tier]) for tier in sorted(tiers, key=tier_order)},
+        reliability=measures.reliability(judged),
+        blocked=tally(blocked) if blocked else None,
+        forecasts=forecasts(rows, facts),
+        total_cost=measures.uncached_cost(begun),
+        flaky_cases=measures.flaky_cases(begun),
+        failures=dict.fromkeys(CAUSES, 0) | {str(c): n for c, n in causes.items() if c},
+        scenarios=_scenarios([row for row in begun if row.case in scenarios]),
+        caller=_caller(begun),
+    )
+
+
+def _scenarios(rows: Sequence[Row]) -> ScenarioFigures | None:
+    if not rows:
+        return None
+    blame = Counter(r.verdict.blame or "unattributed" for r in rows if r.cause and r.verdict)
+    return ScenarioFigures(
+        attempts=len(rows),
+        invariant_violations=sum(map(broke_invariant, rows)),
+        missed_goals=sum(r.cause == "wrong_answer" and not broke_invariant(r) for r in rows),
+        blame=dict(sorted(blame.items())),
+    )
+
+
+def _caller(rows: Sequence[Row]) -> CallerFigures | None:
+    callers = [row.summary.caller for row in rows if row.summary and row.summary.caller]
+    if not callers:
+        return None
+    cost = measures.total_cost((c.cost_usd, c.cost_is_lower_bound) for c in callers)
+    elapsed_s = fsum(caller.elapsed_s or 0 for caller in callers)
+    return CallerFigures(len(callers), cost.usd, cost.unsure > 0, elapsed_s)

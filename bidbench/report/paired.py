@@ -1,0 +1,99 @@
+"""Differences between two settings, on the delivery cases that both attempted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb, prod
+from statistics import median
+
+import numpy as np
+
+from bidbench.report import intervals, measures
+from bidbench.report.intervals import Interval
+from bidbench.report.measures import clusters, grouped, latencies, wins
+from bidbench.report.rows import Row
+
+Rows = Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Change:
+    """The candidate less the baseline."""
+
+    difference: float | None
+    ci: Interval | None = None
+
+    @property
+    def direction(self) -> int:
+        """1 or -1 if the interval shows a rise or a fall, and otherwise 0."""
+        return 0 if self.ci is None else (self.ci[0] > 0) - (self.ci[1] < 0)
+
+
+def on_shared_cases(old: Rows, new: Rows) -> tuple[list[Row], list[Row]]:
+    """Nothing, while either has an attempt without a verdict."""
+    old, new = (measures.started(r for r in rows if r.kind == "delivery") for rows in (old, new))
+    if any(row.accepted is None for row in (*old, *new)):
+        return [], []
+    shared = {row.case for row in old} & {row.case for row in new}
+    return [r for r in old if r.case in shared], [r for r in new if r.case in shared]
+
+
+def score_change(old: Rows, new: Rows, tail: float) -> Change:
+    if not old:
+        return Change(None)
+    (old_won, old_most), (new_won, new_most) = map(measures.balanced_cases, (old, new))
+    # The weights differ only in an unfinished run.
+    weights = (old_most + new_most) / 2
+    gains = weights * (new_won / new_most - old_won / old_most)
+    return Change(
+        round(float(gains.sum()), 12) + 0.0, intervals.mean_interval(gains, weights, -1, tail)
+    )
+
+
+def cost_change(old: Rows, new: Rows, tail: float) -> Change:
+    """Two lower bounds bound no difference, so a cost with an unknown part gives none."""
+    costs = [measures.uncached_cost(rows) for rows in (old, new)]
+    before, after = map(measures.per_100_accepted, costs, (wins(old), wins(new)))
+    if before is None or after is None or any(cost.unsure for cost in costs):
+        return Change(None)
+    interval = intervals.cost_change_interval(measures.spending(old), measures.spending(new), tail)
+    return Change(round(after - before, 12), interval)
+
+
+def latency_change(old: Rows, new: Rows, tail: float) -> Change:
+    """The median over cases of the change in a case's median, where both had one accepted."""
+    times = zip(map(latencies, clusters(old)), map(latencies, clusters(new)), strict=True)
+    changes = [round(median(b) - median(a), 6) for a, b in times if a and b]
+    if not changes:
+        return Change(None)
+    return Change(median(changes), intervals.median_interval([[c] for c in changes], tail))
+
+
+def chance_of_drop(old: Rows, new: Rows) -> float:
+    """How often luck alone leaves `new` this few accepted, if no case has changed.
+
+    It is Fisher's exact test with a stratum for each case, so it speaks of these cases only.
+    """
+    chances = np.ones(1)
+    for before, after in _by_case(old, new):
+        won, size = wins(before) + wins(after), len(before) + len(after)
+        ways = [comb(won, k) * comb(size - won, len(after) - k) for k in range(len(after) + 1)]
+        total = comb(size, len(after))
+        chances = np.convolve(chances, [way / total for way in ways])
+    return min(1.0, float(chances[: wins(new) + 1].sum()))
+
+
+def can_show_drop(old: Rows, new: Rows, tail: float) -> bool:
+    """Whether there are enough attempts for the worst drop that `old` allows to beat luck."""
+    worst = (comb(len(a), wins(a)) / comb(len(a) + len(b), wins(a)) for a, b in _by_case(old, new))
+    return prod(worst) <= tail
+
+
+def moved_cases(old: Rows, new: Rows) -> tuple[list[str], list[str]]:
+    """The cases with a higher share accepted, and those with a lower one."""
+    gains = {a[0].case: wins(b) * len(a) - wins(a) * len(b) for a, b in _by_case(old, new)}
+    return [c for c, gain in gains.items() if gain > 0], [c for c, g in gains.items() if g < 0]
+
+
+def _by_case(old: Rows, new: Rows) -> list[tuple[list[Row], list[Row]]]:
+    before, after = (grouped(rows, lambda row: row.case) for rows in (old, new))
+    return [(before[case], after[case]) for case in before]

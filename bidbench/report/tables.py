@@ -1,0 +1,239 @@
+"""The figures as tables of text, which the terminal, Markdown and HTML each lay out."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from bidbench.report.figures import CAUSES, Figures, Progress, tier_order
+from bidbench.report.forecasts import FORECAST_KINDS, Forecast
+from bidbench.report.measures import Tally
+from bidbench.report.words import NONE, count, number, percent, seconds, some, spaced, span, usd
+
+SIMULATED = "Simulated: a scripted stand-in gave the answers, so no figure describes a model."
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    # A second, quieter line.
+    aside: str = ""
+    # From 0 to 1, for a bar.
+    share: float | None = None
+    link: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    note: str = ""
+    # Sentences, as opposed to figures that line up on the right.
+    prose: bool = False
+
+    @property
+    def cells(self) -> list[list[Cell]]:
+        return [[Cell(c) if isinstance(c, str) else c for c in row] for row in self.rows]
+
+
+def shortfall(progress: Progress) -> str:
+    """What a run lacks, or nothing."""
+    parts = {
+        "never started": progress.never_started,
+        "still running": progress.running,
+        "ungraded": progress.ungraded,
+    }
+    lacking = ", ".join(f"{amount:,} {state}" for state, amount in parts.items() if amount)
+    return lacking and f"of {count(progress.scheduled, 'scheduled attempt')}, {lacking}"
+
+
+def unfinished_notice(progress: Progress) -> str:
+    if progress.complete:
+        return ""
+    if progress.running:
+        advice = "There is no score until every started attempt has a verdict."
+    elif progress.ungraded:
+        advice = "There is no score until `bidbench grade` gives them a verdict."
+    else:
+        advice = "The figures cover the attempts that started. `bidbench resume` runs the rest."
+    return f"Unfinished: {shortfall(progress)}. {advice}"
+
+
+def summary_tables(settings: Sequence[Figures]) -> list[Table]:
+    tables = [delivery_table(settings), *_apart(settings), _failures(settings)]
+    return [table for table in (*tables, *_scenarios(settings)) if table.rows]
+
+
+def detail_tables(settings: Sequence[Figures]) -> list[Table]:
+    """All but the delivery table."""
+    tables = [
+        _breakdown("Workflow", settings, lambda s: s.workflows),
+        _breakdown("Tier", settings, lambda s: s.tiers),
+        _reliability(settings),
+        *_apart(settings),
+        _failures(settings),
+        *_scenarios(settings),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def delivery_table(settings: Sequence[Figures]) -> Table:
+    shown = [s for s in settings if s.workflows]
+    note = (
+        "Ranges are 95% intervals over cases. Cost is the uncached API equivalent of all delivery "
+        "attempts, per 100 accepted. Latency is the median of accepted attempts."
+    )
+    if any(s.cached_cost_is_lower_bound for s in shown):
+        note += " ≥ marks a cost of which a part is unknown."
+    if any(s.median_latency_s is not None and not s.latency_ci for s in shown):
+        note += " Cost and latency have no interval when the cases are too few or too alike."
+    header = ("Setting", "Score", "Accepted", "Cost per 100", "Cached", "Latency")
+    return Table("Delivery", header, [_delivery_row(s) for s in shown], note)
+
+
+def _delivery_row(s: Figures) -> list[Cell | str]:
+    cost: Cell | str
+    if s.delivery_score is None or not s.delivery.accepted:
+        cost = cached = NONE if s.delivery_score is None else "undefined"
+    else:
+        per_100, bound = s.cost_per_100_accepted_usd, s.cost_is_lower_bound
+        ends = span(s.cost_ci, usd) if per_100 is not None else ""
+        cost = Cell(usd(per_100, bound), ("≥" if bound and s.cost_ci else "") + ends)
+        cached = usd(s.cached_cost_per_100_accepted_usd, s.cached_cost_is_lower_bound)
+    timed = s.median_latency_s is not None
+    latency = Cell(seconds(s.median_latency_s), span(s.latency_ci, seconds) if timed else "")
+    return [_name(s), _score(s.delivery), _accepted(s.delivery), cost, cached, latency]
+
+
+def _name(s: Figures) -> Cell:
+    missing = s.progress.never_started
+    return Cell(s.label, f"{missing:,} not started" if missing else "")
+
+
+def _score(tally: Tally) -> Cell:
+    if tally.score is None:
+        return Cell(NONE, f"{tally.pending:,} without a verdict" if tally.pending else "")
+    return Cell(percent(tally.score), span(tally.ci, percent), tally.score)
+
+
+def _accepted(tally: Tally) -> Cell:
+    accepted = "?" if tally.pending else f"{tally.accepted:,}"
+    return Cell(f"{accepted}/{tally.attempts:,}", count(tally.cases, "case"))
+
+
+def _breakdown(
+    noun: str, settings: Sequence[Figures], parts: Callable[[Figures], Mapping[str, Tally]]
+) -> Table:
+    def cell(tally: Tally | None) -> Cell:
+        if tally is None:
+            return Cell("")
+        size = _accepted(tally)
+        return Cell(percent(tally.score), f"{size.text}, {size.aside}", tally.score)
+
+    names = sorted({name for s in settings for name in parts(s)}, key=tier_order)
+    rows = [[Cell(s.label), *(cell(parts(s).get(n)) for n in names)] for s in settings if parts(s)]
+    return Table(
+        f"Score by {noun.lower()}",
+        ("Setting", *names),
+        rows if names[1:] else [],
+        "Under each score: accepted attempts, started attempts and distinct cases. "
+        "A few cases can't rank settings.",
+    )
+
+
+def _reliability(settings: Sequence[Figures]) -> Table:
+    ks = sorted({r.k for s in settings for r in s.reliability})
+
+    def row(s: Figures) -> list[str]:
+        every = {r.k: r.pass_hat_k for r in s.reliability}
+        once = {r.k: r.pass_at_k for r in s.reliability}
+        chances = [*(every.get(k) for k in ks), *(once.get(k) for k in ks[1:])]
+        return [s.label, *map(percent, chances), f"{len(s.flaky_cases):,}"]
+
+    return Table(
+        "Reliability",
+        ("Setting", *(f"pass^{k}" for k in ks), *(f"pass@{k}" for k in ks[1:]), "Flaky cases"),
+        [row(s) for s in settings if s.reliability and ks[1:]],
+        "pass^k is the chance that k repeats of a delivery case are all accepted, and pass@k that "
+        "at least one is. A flaky case, of any kind, has both accepted and failed repeats.",
+    )
+
+
+def _apart(settings: Sequence[Figures]) -> Iterator[Table]:
+    yield Table(
+        "Blocked cases",
+        ("Setting", "Score", "Accepted"),
+        [[s.label, _score(s.blocked), _accepted(s.blocked)] for s in settings if s.blocked],
+        "These pass only when the agent names the missing fact.",
+    )
+    for kind in FORECAST_KINDS:
+        cohorts = [(s.label, f) for s in settings for f in s.forecasts if f.kind == kind]
+        bidders = kind == "bidder_forecast"
+        show = _brier if bidders else percent
+        measure = "the mean Brier score" if bidders else "the weighted absolute percentage error"
+        panels = {f"{f.covered:,} of {f.actual:,}" for _, f in cohorts if f.actual}
+        coverage = f" The panels cover {some(sorted(panels))} actual bids." if panels else ""
+        yield Table(
+            "Bidder forecasts" if bidders else "Price forecasts",
+            ("Setting", "Valid", "Error", "Baseline"),
+            [[label, *_forecast_cells(forecast, show)] for label, forecast in cohorts],
+            f"Error is {measure}: lower is better.{coverage}",
+        )
+
+
+def _brier(error: float | None) -> str:
+    return NONE if error is None else f"{error:.4f}"
+
+
+def _forecast_cells(f: Forecast, show: Callable[[float | None], str]) -> list[Cell]:
+    def cell(whole: float | None, subset: float | None) -> Cell:
+        partial = f.error is None and subset is not None
+        return Cell(show(whole), f"valid subset: {show(subset)}" if partial else "")
+
+    return [
+        Cell(f"{f.valid:,}/{f.scheduled:,}", count(f.batches, "batch", "batches")),
+        cell(f.error, f.valid_subset_error),
+        cell(f.baseline_error, f.valid_subset_baseline_error),
+    ]
+
+
+def _failures(settings: Sequence[Figures]) -> Table:
+    causes = [c for c in CAUSES if c != "unknown" or any(s.failures[c] for s in settings)]
+    rows = [[s.label, *(f"{s.failures[cause]:,}" for cause in causes)] for s in settings]
+    return Table(
+        "Failures by cause",
+        ("Setting", *(spaced(cause).capitalize() for cause in causes)),
+        rows if any(any(s.failures.values()) for s in settings) else [],
+        "Attempts of every kind. Each stays in its denominator.",
+    )
+
+
+def _scenarios(settings: Sequence[Figures]) -> Iterator[Table]:
+    played = [(s.label, s.scenarios) for s in settings if s.scenarios]
+    yield Table(
+        "Scenarios",
+        ("Setting", "Attempts", "Broke an invariant", "Only missed a goal", "Whose fault"),
+        [
+            [
+                label,
+                *map(number, (f.attempts, f.invariant_violations, f.missed_goals)),
+                ", ".join(f"{party} {times:,}" for party, times in f.blame.items()),
+            ]
+            for label, f in played
+        ],
+        "A failure is attributed only where the record shows whose it is.",
+    )
+    yield Table(
+        "Simulated caller",
+        ("Setting", "Calls", "Cost", "Time"),
+        [
+            [
+                s.label,
+                f"{c.attempts:,}",
+                usd(c.cost_usd, c.cost_is_lower_bound),
+                seconds(c.elapsed_s),
+            ]
+            for s in settings
+            if (c := s.caller)
+        ],
+        "Totals for the model that played the caller. They are in none of the agent's figures.",
+    )

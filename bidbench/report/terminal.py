@@ -1,0 +1,63 @@
+"""Tables on a terminal."""
+
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from bidbench.ledger.folder import RunFolder
+from bidbench.report.figures import figures_of, progress_of
+from bidbench.report.rows import rows_of
+from bidbench.report.tables import SIMULATED, Cell, Table, summary_tables, unfinished_notice
+from bidbench.text import printable
+
+_UNLIMITED_WIDTH = 10_000
+
+
+def print_summary(run: RunFolder) -> None:
+    """The figures of each setting, from the ledger as it stands. Nothing is audited."""
+    rows = rows_of(run)
+    print_tables(summary_tables(figures_of(run, rows)))
+    notices = [unfinished_notice(progress_of(rows)), SIMULATED if run.manifest.simulated else ""]
+    print_lines(filter(None, notices), "yellow")
+
+
+def print_tables(tables: Iterable[Table]) -> None:
+    console = Console()
+    for table in tables:
+        grid = _grid(table, console)
+        if not console.is_terminal:
+            # A log has no width, so nothing in it is folded.
+            console.width = _UNLIMITED_WIDTH
+        console.print(_text(table.title, "bold", console), grid, sep="\n")
+        print_lines([table.note + "\n" if table.note else ""], "dim")
+
+
+def print_lines(lines: Iterable[str], style: str = "") -> None:
+    console = Console()
+    for line in lines:
+        console.print(_text(line, style, console), soft_wrap=not console.is_terminal)
+
+
+def _grid(table: Table, console: Console) -> Grid:
+    def text(cell: Cell) -> Text:
+        aside = _text("\n" + cell.aside if cell.aside else "", "dim", console)
+        return Text.assemble(_text(cell.text, "", console), aside)
+
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(table.header):
+        right = index > 0 and not table.prose
+        grid.add_column(
+            _text(name, "", console), justify="right" if right else "left", overflow="fold"
+        )
+    for row in table.cells:
+        grid.add_row(*map(text, row))
+    return grid
+
+
+def _text(words: str, style: str, console: Console) -> Text:
+    if console.options.ascii_only:
+        words = words.replace("≥", ">=").encode("ascii", "backslashreplace").decode()
+    return Text(printable(words), style)

@@ -1,0 +1,56 @@
+"""Figures as people read them."""
+
+from collections.abc import Callable
+from math import floor, log10
+
+NONE = "n/a"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return NONE
+    # Only a perfect score reads as 100%, and only a zero one as 0%.
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+
+
+def usd(amount: float | None, lower_bound: bool | None = False) -> str:
+    """To the cent, or to three figures if that is finer."""
+    if amount is None:
+        return "unknown"
+    places = max(2, 2 - floor(log10(amount))) if amount else 2
+    return f"{'≥' if lower_bound else ''}${amount:,.{places}f}"
+
+
+def seconds(time_s: float | None) -> str:
+    if time_s is None:
+        return NONE
+    return f"{time_s:,.{3 if time_s < 0.1 else 2 if time_s < 10 else 1}f} s"
+
+
+def points(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def signed(show: Callable[[float], str]) -> Callable[[float], str]:
+    return lambda value: ("-" if value < 0 else "+" if value else "") + show(abs(value))
+
+
+def span(interval: tuple[float, float] | None, show: Callable[[float], str]) -> str:
+    return f"{show(interval[0])} to {show(interval[1])}" if interval else "no interval"
+
+
+def number(value: int | None) -> str:
+    return "unknown" if value is None else f"{value:,}"
+
+
+def count(amount: int, noun: str, plural: str | None = None) -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def some(names: list[str], most: int = 5) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
