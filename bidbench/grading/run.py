@@ -61,7 +61,7 @@ def grade_attempt(grader: Grader, case: Case, key: Key, replayed: Replay) -> Ver
     ending = ": ".join(filter(None, (summary.outcome, summary.detail)))
     return Verdict(
         accepted=False,
-        checks=(Check(name="completes", passed=False, detail=ending), *invariants),
+        checks=(Check(name="outcome", passed=False, detail=ending), *invariants),
         metrics=found.metrics if is_forecast else {},
         blame=_blame(replayed) if all(check.passed for check in invariants) else "agent",
     )

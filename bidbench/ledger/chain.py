@@ -1,6 +1,7 @@
 """The ledger's lines. Each holds a record, and a hash of it and of all the lines before."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
@@ -12,6 +13,7 @@ from bidbench.errors import CheckFailedError
 from bidbench.ledger.records import Record
 
 _BODY_STARTS = len(b'{"hash":"","record":') + 64
+_LINE = re.compile(rb'\{"hash":"[0-9a-f]{64}","record":[ -~]*')
 
 
 class Chain:
@@ -49,6 +51,12 @@ class Chain:
                     raise CheckFailedError(f"{file}: line {number} is not a record.") from None
                 self.advance(line)
                 yield record
+
+    def could_be_torn(self) -> bool:
+        """Whether `torn` is what a crash can leave: the start of a line, then perhaps zeros."""
+        start = self.torn.rstrip(b"\0")
+        overruns = self.torn[:-1] + b"\n" == self._framed(self.torn[_BODY_STARTS:-2])
+        return not overruns and bool(_LINE.fullmatch(start + self._framed(b"")[len(start) : -1]))
 
     def _framed(self, body: bytes) -> bytes:
         digest = sha256(self.head.encode() + body).hexdigest()

@@ -14,7 +14,7 @@ from bidbench.ledger.evidence import decode
 from bidbench.ledger.grades import Grades
 from bidbench.ledger.manifest import FORMAT, Manifest
 from bidbench.ledger.records import Created, Finished, Graded, Record, Sealing, Started
-from bidbench.model import validate
+from bidbench.model import M, validate
 from bidbench.paths import BUNDLED
 from bidbench.suite.case import Case
 
@@ -22,6 +22,8 @@ LEDGER = "ledger.jsonl"
 MANIFEST = "manifest.json"
 # The one part of a run that is not evidence.
 REPORT = "report"
+# Ends the name of a file until its record is safely in the ledger.
+PENDING = ".pending"
 
 R = TypeVar("R")
 
@@ -54,13 +56,7 @@ class RunFolder:
                 f"{path / LEDGER}: it has no first record. If `run` was stopped while it made "
                 "this folder, nothing was started: remove the folder and run again."
             )
-        data = json.loads(self.read(created.file, created.sha256))
-        if data["format"] != FORMAT:
-            raise InputError(
-                f"{path / MANIFEST}: format: this bidbench reads format {FORMAT}, "
-                f"not {data['format']}. Upgrade bidbench."
-            )
-        self.manifest = validate(Manifest, data, path / MANIFEST)
+        self.manifest = self._load(Manifest, created.file, created.sha256)
 
     def of_kind(self, kind: type[R]) -> list[R]:
         return [record for record in self.records if isinstance(record, kind)]
@@ -75,10 +71,10 @@ class RunFolder:
 
     @cached_property
     def cases(self) -> dict[str, Case]:
-        return {
-            id: validate(Case, json.loads(self.read(case_file(id), digest)), case_file(id))
-            for id, digest in self.manifest.cases.items()
-        }
+        return {id: self.read_case(id) for id in self.manifest.cases}
+
+    def read_case(self, case_id: str) -> Case:
+        return self._load(Case, case_file(case_id), self.manifest.cases[case_id])
 
     @cached_property
     def grades(self) -> Grades | None:
@@ -87,7 +83,7 @@ class RunFolder:
         return self.grades_of(graded[-1]) if graded else None
 
     def grades_of(self, record: Graded) -> Grades:
-        return validate(Grades, json.loads(self.read(record.file, record.sha256)), record.file)
+        return self._load(Grades, record.file, record.sha256)
 
     @property
     def suite(self) -> Path:
@@ -103,9 +99,26 @@ class RunFolder:
 
     def read(self, file: str, digest: str) -> bytes:
         path = self.path / file
-        if ".." in Path(file).parts or Path(file).is_absolute() or not path.is_file():
+        # A crash can come between a file's record and its last name.
+        found = next(filter(Path.is_file, [path, self.path / (file + PENDING)]), None)
+        if ".." in Path(file).parts or Path(file).is_absolute() or found is None:
             raise CheckFailedError(f"{path}: missing.")
-        data = path.read_bytes()
+        data = found.read_bytes()
         if sha256(data).hexdigest() != digest:
             raise CheckFailedError(f"{path}: changed since it was recorded.")
         return data
+
+    def _load(self, model: type[M], file: str, digest: str) -> M:
+        try:
+            data = json.loads(self.read(file, digest))
+        except (ValueError, RecursionError):
+            raise CheckFailedError(f"{self.path / file}: not JSON.") from None
+        if model is Manifest and isinstance(data, dict) and data.get("format") != FORMAT:
+            raise InputError(
+                f"{self.path / file}: format: this bidbench reads format {FORMAT}, "
+                f"not {data.get('format')}. Upgrade bidbench."
+            )
+        try:
+            return validate(model, data, self.path / file)
+        except InputError as error:
+            raise CheckFailedError(str(error)) from None

@@ -14,13 +14,19 @@ from bidbench.errors import InputError
 from bidbench.ledger.chain import Chain
 from bidbench.ledger.events import Entry
 from bidbench.ledger.evidence import Encoder
-from bidbench.ledger.folder import LEDGER, MANIFEST, RunFolder, case_file, evidence_file, ledger_of
+from bidbench.ledger.folder import (
+    LEDGER,
+    MANIFEST,
+    PENDING,
+    RunFolder,
+    case_file,
+    evidence_file,
+    ledger_of,
+)
 from bidbench.ledger.manifest import Manifest
 from bidbench.ledger.records import Created, Record, Repaired, Sealing
 from bidbench.model import Frozen
 from bidbench.suite.case import Case
-
-_PENDING = ".pending"
 
 
 def as_json(model: Frozen, indent: int | None = None) -> bytes:
@@ -59,7 +65,7 @@ class Ledger:
         """
         names = (stem.format(f"{n:03}") for n in range(1, 1_000_000))
         name = next(name for name in names if not (self.path / name).exists())
-        pending = self.path / (name + _PENDING)
+        pending = self.path / (name + PENDING)
         try:
             _write_file(pending, data)
             self.append(record(name, sha256(data).hexdigest()))
@@ -135,7 +141,7 @@ def take_run(path: Path) -> Iterator[tuple[RunFolder, Ledger]]:
             ledger.append(Repaired(torn=torn.decode("latin-1")))
             run.chain.torn = b""
         sealed = {record.file for record in run.of_kind(Sealing)}
-        for pending in path.glob(f"*/*{_PENDING}"):
+        for pending in path.glob(f"*/*{PENDING}"):
             if pending.with_suffix("").relative_to(path).as_posix() in sealed:
                 pending.rename(pending.with_suffix(""))
             else:

@@ -1,0 +1,55 @@
+"""Every file of a run must be one that its ledger accounts for."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from bidbench.audit.findings import Findings
+from bidbench.ledger.folder import LEDGER, PENDING, REPORT, RunFolder, case_file, evidence_file
+from bidbench.ledger.records import Sealing
+from bidbench.ledger.writer import is_live
+
+# The names of evidence and of sealed files.
+_NUMBERED = re.compile(r"[a-z]+/[\w-]*\d{3,}\.jsonl?")
+
+
+def check_files(run: RunFolder, found: Findings) -> None:
+    """A changed or missing file is found where it is read. This finds the rest."""
+    names = set()
+    for name, entry in _walk(run.path):
+        if entry.is_file(follow_symlinks=False):
+            names.add(name)
+        else:
+            # A link could show each reader something else.
+            found.fault(name, "a link or special file, where a run has only plain files")
+    known = {LEDGER, *map(case_file, run.manifest.cases), *map(evidence_file, run.started)}
+    known |= {record.file for record in run.of_kind(Sealing)}
+    strays = sorted(names - known)
+    live = bool(strays) and is_live(run)
+    for name in strays:
+        final = name.removesuffix(PENDING)
+        if _NUMBERED.fullmatch(final) and (live or final not in names):
+            found.missing.append(
+                f"{name} is half written. If the run has stopped, `bidbench resume` settles it."
+            )
+        else:
+            found.fault(name, "added, as no record of the ledger accounts for it")
+    if run.chain.torn and run.chain.could_be_torn():
+        found.missing.append("The ledger ends in half a line. `bidbench resume` seals it.")
+    elif run.chain.torn:
+        found.fault(LEDGER, "its last line was changed or added")
+
+
+def _walk(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    todo = [""]
+    while todo:
+        folder = todo.pop()
+        with os.scandir(root / folder) as entries:
+            for entry in entries:
+                if (name := folder + entry.name) == REPORT:
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    todo.append(name + "/")
+                else:
+                    yield name, entry

@@ -1,0 +1,70 @@
+"""What an audit finds."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import computed_field
+
+from bidbench.errors import CheckFailedError, InputError
+from bidbench.gateway.protocol import MALFORMED
+from bidbench.model import Frozen
+
+
+class Audit(Frozen):
+    # The head of the hash chain, which covers every sealed file. None if the chain is broken.
+    digest: str | None
+    # Evidence that was changed, is missing or was added. Each names its file.
+    faults: tuple[str, ...]
+    # What an honest run still lacks to be publishable.
+    missing: tuple[str, ...] = ()
+    # What a reader of the figures should know.
+    notes: tuple[str, ...] = ()
+    # False if the graders behind the latest verdicts were not at hand.
+    verdicts_checked: bool = False
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def intact(self) -> bool:
+        return not self.faults
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def publishable(self) -> bool:
+        return not (self.faults or self.missing)
+
+
+@dataclass
+class Findings:
+    root: Path
+    faults: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def fault(self, file: str | Path, what: str) -> None:
+        self.faults.append(f"{self.root / file}: {what}.")
+
+    @contextmanager
+    def reading(self, file: str) -> Iterator[None]:
+        """A file that can't be read is one fault, and the audit goes on."""
+        try:
+            yield
+        except (CheckFailedError, InputError) as error:
+            self.faults.append(str(error))
+        except MALFORMED:
+            self.fault(file, "not something that bidbench writes")
+
+    def audit(self, digest: str | None, verdicts_checked: bool = False) -> Audit:
+        return Audit(
+            digest=digest,
+            faults=tuple(dict.fromkeys(self.faults)),
+            missing=tuple(self.missing),
+            notes=tuple(self.notes),
+            verdicts_checked=verdicts_checked,
+        )
+
+
+def some(names: Collection[str], shown: int = 5) -> str:
+    listed = ", ".join(list(names)[:shown])
+    return listed if len(names) <= shown else f"{listed} and {len(names) - shown:,} more"

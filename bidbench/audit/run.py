@@ -1,0 +1,77 @@
+"""The audit of one run, from its files down to each verdict."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from bidbench.agents import rules_of
+from bidbench.audit import files, plan, standing, verdicts, wire
+from bidbench.audit.findings import Audit, Findings
+from bidbench.errors import CheckFailedError
+from bidbench.gateway.replay import Replay
+from bidbench.grading.grader import open_grader
+from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.manifest import Slot
+from bidbench.ledger.records import Canary, Probe
+
+Visit = Callable[[Slot, Replay], None]
+
+
+def audit_run(path: Path, suite: Path | None = None) -> Audit:
+    """Raises InputError only if `path` is no run, or one that this bidbench can't read."""
+    try:
+        run = RunFolder(path)
+    except CheckFailedError as error:
+        return Audit(digest=None, faults=(str(error),))
+    return audit_folder(run, suite)
+
+
+def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None = None) -> Audit:
+    """`visit` is given each finished attempt as it is replayed, to spare it a second replay."""
+    found, suite = Findings(run.path), suite or run.suite
+    plan.check_manifest(run, found)
+    has_plan = not found.faults
+    files.check_files(run, found)
+    if not has_plan:
+        return found.audit(run.chain.head)
+    plan.check_records(run, found)
+    passes = verdicts.load_passes(run, suite, found)
+    if (suite / "graders_private").is_dir():
+        verdicts.check_graders(run, suite, passes, found)
+        standing.describe_cases(run, suite, found)
+    else:
+        found.notes.append(f"The suite is not at {suite}. If it has moved, give --suite.")
+    _check_attempts(run, passes, visit, found)
+    standing.check_method(run, _proven_settings(run, found), found)
+    standing.check_complete(run, passes[-1].grades.verdicts if passes else (), found)
+    standing.describe_conditions(run, found)
+    return found.audit(run.chain.head, verdicts.describe_passes(run, passes, found))
+
+
+def _check_attempts(
+    run: RunFolder, passes: list[verdicts.Pass], visit: Visit | None, found: Findings
+) -> None:
+    rules = {s.name: rules_of(run.manifest, s.name) for s in run.manifest.config.settings}
+    with open_grader() as grader:
+        for slot in run.manifest.slots():
+            record, case = run.finished.get(slot.id), run.cases[slot.case]
+            if record and (replayed := wire.replay_sealed(run, record, rules[slot.setting], found)):
+                for fault in wire.unfaithful(case, replayed):
+                    found.fault(record.file, fault)
+                verdicts.check_verdicts(grader, passes, slot.id, case, replayed, found)
+                if visit:
+                    visit(slot, replayed)
+
+
+def _proven_settings(run: RunFolder, found: Findings) -> set[str]:
+    """Replays every canary and probe. Returns the settings that a live canary has passed."""
+    settings = {setting.name for setting in run.manifest.config.settings}
+    proven = set()
+    for record in run.records:
+        if isinstance(record, Canary | Probe) and record.setting in settings:
+            replayed = wire.replay_sealed(
+                run, record, rules_of(run.manifest, record.setting), found
+            )
+            completed = replayed is not None and replayed.summary.outcome == "completed"
+            if isinstance(record, Canary) and record.passed and record.live and completed:
+                proven.add(record.setting)
+    return proven

@@ -1,0 +1,119 @@
+"""Every recorded verdict, against a fresh one."""
+
+from dataclasses import dataclass
+from math import isclose
+from pathlib import Path
+
+from bidbench.audit.findings import Findings, some
+from bidbench.gateway.replay import Replay
+from bidbench.grading.grader import GRADER_VERSION, Grader
+from bidbench.grading.key import Key, key_digests, private_folder
+from bidbench.grading.run import changed_graders, grade_attempt
+from bidbench.grading.store import changed_files, find_key
+from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.grades import Grades, Verdict
+from bidbench.ledger.records import Finished, Graded
+from bidbench.suite.case import Case
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One recorded grade, with those of its keys that are at hand."""
+
+    file: str
+    grades: Grades
+    keys: dict[str, Key]
+
+
+def load_passes(run: RunFolder, suite: Path, found: Findings) -> list[Pass]:
+    passes: list[Pass] = []
+    finished: set[str] = set()
+    latest = run.of_kind(Graded)[-1:]
+    for record in run.records:
+        if isinstance(record, Finished):
+            finished.add(record.attempt)
+        elif isinstance(record, Graded):
+            with found.reading(record.file):
+                grades = run.grades_of(record)
+                if wrong := sorted(finished ^ grades.verdicts.keys()):
+                    found.fault(record.file, f"not one verdict per finished attempt: {some(wrong)}")
+                if grades.graders.keys() != run.cases.keys():
+                    found.fault(record.file, "graders: not those of the run's cases")
+                # An older grader's verdicts may have been wrong, which is why they were replaced.
+                comparable = record in latest or grades.grader_version == GRADER_VERSION
+                keys = _keys(run, suite, grades, passes) if comparable else {}
+                passes.append(Pass(record.file, grades, keys))
+    return passes
+
+
+def check_graders(run: RunFolder, suite: Path, passes: list[Pass], found: Findings) -> None:
+    """The suite's graders must be the frozen ones, or those of a recorded grade."""
+    for case_id, frozen in run.manifest.graders.items():
+        current = key_digests(suite, case_id)
+        recorded = [frozen, *(one.grades.graders.get(case_id) for one in passes)]
+        if current not in recorded:
+            found.faults += [
+                f"{private_folder(suite, case_id)}/{change} since the run froze it. "
+                "Give --suite the run's own suite, or record the change with `bidbench grade`."
+                for change in changed_files(frozen, current)
+            ]
+
+
+def describe_passes(run: RunFolder, passes: list[Pass], found: Findings) -> bool:
+    """Returns whether every verdict of the latest grade is checked."""
+    for one in passes:
+        if changes := changed_graders(run, one.grades):
+            found.notes.append(f"{one.file} did not use the frozen graders: {', '.join(changes)}.")
+        if one.grades.grader_version != GRADER_VERSION:
+            found.notes.append(
+                f"{one.file} was made by version {one.grades.grader_version} of the grader, "
+                f"and this is version {GRADER_VERSION}."
+            )
+        if unchecked := [case_id for case_id in run.cases if case_id not in one.keys]:
+            text = f"The verdicts in {one.file} for {some(unchecked)} were not checked"
+            if one is passes[-1]:
+                found.missing.append(f"{text}. Give --suite a folder that holds their graders.")
+                return False
+            found.notes.append(f"{text}. A later grade replaces them.")
+    return True
+
+
+def check_verdicts(
+    grader: Grader, passes: list[Pass], attempt: str, case: Case, replayed: Replay, found: Findings
+) -> None:
+    fresh: dict[Key, Verdict] = {}
+    for one in passes:
+        key, recorded = one.keys.get(case.id), one.grades.verdicts.get(attempt)
+        if key is None or recorded is None:
+            continue
+        if key not in fresh:
+            fresh[key] = grade_attempt(grader, case, key, replayed)
+        same_grader = one.grades.grader_version == GRADER_VERSION
+        if difference := _difference(recorded, fresh[key], key, same_grader):
+            found.fault(one.file, f"attempt {attempt} ({case.id}), graded afresh, {difference}")
+
+
+def _keys(run: RunFolder, suite: Path, grades: Grades, earlier: list[Pass]) -> dict[str, Key]:
+    keys = {}
+    for case in run.cases.values():
+        digests = grades.graders.get(case.id)
+        loaded = (one.keys.get(case.id) for one in earlier)
+        key = next((key for key in loaded if key and dict(key.digests) == digests), None)
+        if key := key or (find_key(suite, case, digests) if digests else None):
+            keys[case.id] = key
+    return keys
+
+
+def _difference(recorded: Verdict, fresh: Verdict, key: Key, same_grader: bool) -> str | None:
+    if recorded.accepted != fresh.accepted:
+        return "is accepted" if fresh.accepted else "is not accepted"
+    if recorded.metrics.keys() != fresh.metrics.keys() or not all(
+        isclose(value, fresh.metrics[name]) for name, value in recorded.metrics.items()
+    ):
+        return "has other metrics"
+    # What an agent's code returns can differ between two calls, and the details quote it.
+    ignored = {"checks": {"__all__": {"detail"}}} if key.tests else {}
+    stated = [
+        one.model_dump(include={"checks", "blame"}, exclude=ignored) for one in (recorded, fresh)
+    ]
+    return "has other checks or blame" if same_grader and stated[0] != stated[1] else None

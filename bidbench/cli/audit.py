@@ -1,0 +1,29 @@
+"""`bidbench audit`."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from bidbench.audit import audit_run
+from bidbench.audit.present import as_text, exit_code, expecting
+
+
+@click.command("audit")
+@click.argument("run", type=click.Path(path_type=Path))
+@click.option(
+    "--suite",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the suite is, if it has moved.",
+)
+@click.option("--expect", metavar="DIGEST", help="Fail unless the run has this published digest.")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+def command(run: Path, suite: Path | None, expect: str | None, as_json: bool) -> None:
+    """Verify the evidence of RUN, grade it afresh, and say whether it is publishable."""
+    audit = audit_run(run, suite)
+    if expect is not None:
+        audit = expecting(audit, expect)
+    click.echo(json.dumps(audit.model_dump(), indent=2) if as_json else as_text(audit))
+    sys.exit(exit_code(audit))
