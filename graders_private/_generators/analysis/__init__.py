@@ -1,0 +1,1 @@
+"""Analysis: bid tabulations, awards and quotes."""

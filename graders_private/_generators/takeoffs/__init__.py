@@ -1,0 +1,1 @@
+"""Takeoffs: quantities and schedules worked out from plans."""
