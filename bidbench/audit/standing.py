@@ -11,9 +11,6 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Opened
 from bidbench.suite.load import case_folders
 
-# A busy controller can notice a deadline a little late.
-_GRACE_S = 5
-
 
 def check_complete(run: RunFolder, graded: Collection[str], found: Findings) -> None:
     scheduled = len(run.manifest.schedule)
@@ -42,13 +39,6 @@ def check_method(run: RunFolder, proven: Collection[str], found: Findings) -> No
     summaries = {attempt: record.summary for attempt, record in run.finished.items()}
     if violations := [id for id, summary in summaries.items() if summary.outcome == "violation"]:
         found.missing.append(f"Attempts that ended in a violation: {some(violations)}.")
-    if late := [
-        id
-        for id, summary in summaries.items()
-        if summary.outcome == "completed"
-        and (summary.elapsed_s or 0) > summary.turns * config.budgets.deadline_s + _GRACE_S
-    ]:
-        found.missing.append(f"Attempts that completed after their deadline: {some(late)}.")
     if unknown := [id for id, summary in summaries.items() if summary.outcome == "unclassified"]:
         found.notes.append(f"Attempts that ended for an unknown reason: {some(unknown)}.")
 

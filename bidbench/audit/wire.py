@@ -1,13 +1,12 @@
 """One attempt, worked out again from what crossed the wire."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping
 
 from bidbench.audit.findings import Findings
 from bidbench.gateway.checks import Rules
-from bidbench.gateway.replay import Replay, replay
-from bidbench.ledger.events import Entry, Response
+from bidbench.gateway.referee import Referee
+from bidbench.gateway.replay import Replay, conclude
+from bidbench.ledger.events import Response
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Finished, Probe, Sealing, Summary
 from bidbench.ledger.transcript import Lane, Ran, Replied, Said, Transcript
@@ -21,10 +20,7 @@ def replay_sealed(
 ) -> Replay | None:
     """None if the evidence can't be read."""
     with found.reading(record.file):
-        entries = list(run.entries(record))
-        replayed = replay(entries, rules)
-        for fault in _impossible(entries, replayed.summary):
-            found.fault(record.file, fault)
+        replayed = _refereed(run, record, rules, found)
         if isinstance(record, Finished | Probe) and record.summary != replayed.summary:
             found.fault(record.file, _difference(record.summary, replayed.summary))
         return replayed
@@ -72,16 +68,20 @@ def _turns(transcript: Transcript) -> list[str]:
     return ["\n\n".join(texts) for texts in turns]
 
 
-def _impossible(entries: Sequence[Entry], summary: Summary) -> Iterator[str]:
-    if any(later.at_s < earlier.at_s for earlier, later in pairwise(entries)):
-        yield "its clock runs backwards"
-    responses = Counter(entry.lane for entry in entries if isinstance(entry.event, Response))
-    counted = {
-        "agent": summary.responses,
-        "caller": summary.caller.responses if summary.caller else 0,
-    }
-    if any(count > counted[lane] for lane, count in responses.items()):
-        yield f"the provider responded after the attempt had ended as {summary.outcome}"
+def _refereed(
+    run: RunFolder, record: Sealing, rules: Mapping[Lane, Rules], found: Findings
+) -> Replay:
+    """A referee passes over what no gateway can have recorded, and an audit must not."""
+    referees = {lane: Referee(lane_rules) for lane, lane_rules in rules.items()}
+    now_s = 0.0
+    for entry in run.entries(record):
+        referee = referees[entry.lane]
+        if entry.at_s < now_s:
+            found.fault(record.file, "its clock runs backwards")
+        if referee.ending and isinstance(entry.event, Response):
+            found.fault(record.file, f"a response follows its ending as {referee.ending.outcome}")
+        referee.see(now_s := entry.at_s, entry.event)
+    return conclude(referees["agent"], referees.get("caller"))
 
 
 def _difference(recorded: Summary, worked_out: Summary) -> str:
