@@ -41,8 +41,10 @@ class Worker:
             context.parse_json(request.pop("input")),
             request["output_bytes"],
         )
-        self.full_at_bytes = _peak_bytes() + self.memory_bytes - context.memory()["malloc_size"]
-        self.deadline_s = time.process_time() + self.cpu_s
+        self.full_at_bytes: int = (
+            _peak_bytes() + self.memory_bytes - context.memory()["malloc_size"]
+        )
+        self.deadline_s: float = time.process_time() + self.cpu_s
 
     def run(self) -> dict[str, Any]:
         _lower(resource.RLIMIT_CPU, math.ceil(self.deadline_s + self.cpu_s) + 1)

@@ -1,0 +1,46 @@
+"""Finding private files that an agent could read."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from bidbench.errors import InputError
+from bidbench.files import read_text
+from bidbench.suite.case import Case
+
+# Shorter text, such as {"total": 0}, may stand in a prompt as an example of the shape.
+MIN_QUOTED_LENGTH = 24
+
+
+class PrivateTexts:
+    """Compared by content, so that links of any kind and copies saved another way are found."""
+
+    def __init__(self, suite: Path) -> None:
+        self._root = suite / "graders_private"
+        self._files: dict[str, Path] = {}
+        self._by_case: dict[str, dict[str, Path]] = {}
+        for folder in sorted(self._root.glob("*")):
+            texts = self._by_case[folder.name] = {}
+            for path in sorted(folder.rglob("*")) if folder.is_dir() else [folder]:
+                with suppress(InputError):
+                    if path.suffix != ".pyc" and (text := _squeezed(read_text(path))):
+                        texts[text] = path
+            self._files |= texts
+
+    def leaks(self, case: Case) -> Iterator[str]:
+        own = self._by_case.get(case.id, {})
+        shown = {f"sources.{id}": text for id, text in case.sources.items()}
+        for field, text in (shown | {"prompt": case.prompt}).items():
+            squeezed = _squeezed(text)
+            quoted = (
+                path
+                for private, path in own.items()
+                if len(private) >= MIN_QUOTED_LENGTH and private in squeezed
+            )
+            if path := own.get(squeezed) or self._files.get(squeezed) or next(quoted, None):
+                name = path.relative_to(self._root.parent).as_posix()
+                yield f"{field} shows the agent the private file {name}."
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

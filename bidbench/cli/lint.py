@@ -1,0 +1,32 @@
+"""`bidbench lint`."""
+
+from pathlib import Path
+
+import click
+
+from bidbench.authoring.lint import lint, summarise
+from bidbench.paths import BUNDLED
+from bidbench.text import printable
+
+
+@click.command("lint")
+@click.argument("folder", type=Path, required=False, metavar="[DIR]")
+@click.option("--suite", type=Path, metavar="DIR", help="The suite. Default: the bundled one.")
+@click.option("--case", "ids", multiple=True, metavar="ID", help="Only this case. Repeatable.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only cases with this tag.")
+def command(
+    folder: Path | None, suite: Path | None, ids: tuple[str, ...], tags: tuple[str, ...]
+) -> None:
+    """Check a suite without a model.
+
+    Each reference solution must be accepted, empty and known wrong answers must be rejected, and
+    no source may show a private file.
+    """
+    if folder and suite and folder != suite:
+        raise click.UsageError("Name the suite once, as DIR or with --suite.")
+    findings = []
+    for finding in lint(suite or folder or BUNDLED, ids, tags):
+        findings.append(finding)
+        for fault in finding.faults:
+            click.echo(printable(f"{finding.case_id}: {fault}"), err=True)
+    click.echo(summarise(findings))

@@ -1,0 +1,1 @@
+"""Grading, the only reader of graders_private/."""

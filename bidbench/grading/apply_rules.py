@@ -1,0 +1,82 @@
+"""Applying rules.toml to an expected answer. A rule that would do nothing is an error."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bidbench.errors import InputError
+from bidbench.grading.pattern import Pattern, Record, Rows, Scalar
+from bidbench.grading.rules import Rules
+from bidbench.grading.values import fold
+
+
+def apply_rules(pattern: Record, rules: Rules, file: Path) -> None:
+    for path in rules.unordered:
+        for rows in _targets(pattern, path, Rows, f"{file}: unordered"):
+            assert isinstance(rows, Rows)
+            rows.unordered = True
+    for path in rules.closed:
+        for record in _targets(pattern, path, Record, f"{file}: closed"):
+            assert isinstance(record, Record)
+            record.closed = True
+    # The most specific path is applied last.
+    for path in sorted(rules.tolerance, key=lambda path: (path.count("."), -path.count("*"))):
+        for scalar in _scalars(pattern, path, (int, float), f"{file}: tolerance"):
+            scalar.tolerance = rules.tolerance[path]
+    for path, table in rules.aliases.items():
+        spellings = {fold(value): others for value, others in table.items()}
+        for scalar in _scalars(pattern, path, (str,), f"{file}: aliases"):
+            scalar.aliases += spellings.get(fold(str(scalar.value)), ())
+
+
+def _scalars(root: Record, path: str, types: tuple[type, ...], where: str) -> list[Scalar]:
+    found = [leaf for target in _found(root, path, where) for leaf in _leaves(target)]
+    fitting = [leaf for leaf in found if type(leaf.value) in types]
+    if not fitting and not all(map(_is_empty, found)):
+        kind = "text" if str in types else "number"
+        raise InputError(f"{where}: {path!r} leads to no {kind} in expected.json.")
+    return fitting
+
+
+def _targets(root: Record, path: str, kind: type[Pattern], where: str) -> list[Pattern]:
+    found = [target for target in _found(root, path, where) if not _is_empty(target)]
+    if not all(isinstance(target, kind) for target in found):
+        name = "a list" if kind is Rows else "an object"
+        raise InputError(f"{where}: {path!r} is not {name} in expected.json.")
+    return found
+
+
+def _found(root: Record, path: str, where: str) -> list[Pattern]:
+    if found := list(_select(root, path)):
+        return found
+    raise InputError(
+        f"{where}: {path!r} matches nothing in expected.json. A path is keys joined by dots, "
+        "with * for every item of a list, such as rows.*.amount."
+    )
+
+
+def _select(pattern: Pattern, path: str) -> Iterator[Pattern]:
+    # Nothing can be said of a path into a list that this answer leaves empty.
+    if not path or _is_empty(pattern):
+        yield pattern
+        return
+    for name, child in _children(pattern):
+        for step in {name, "*"}:
+            if path == step or path.startswith(f"{step}."):
+                yield from _select(child, path[len(step) + 1 :])
+
+
+def _children(pattern: Pattern) -> list[tuple[str, Pattern]]:
+    if isinstance(pattern, Rows):
+        return [(str(index), item) for index, item in enumerate(pattern.items)]
+    return list(pattern.fields.items()) if isinstance(pattern, Record) else []
+
+
+def _leaves(pattern: Pattern) -> Iterator[Scalar]:
+    if isinstance(pattern, Scalar):
+        yield pattern
+    for _, child in _children(pattern):
+        yield from _leaves(child)
+
+
+def _is_empty(pattern: Pattern) -> bool:
+    return pattern.value is None if isinstance(pattern, Scalar) else not _children(pattern)

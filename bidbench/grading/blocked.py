@@ -1,0 +1,86 @@
+"""Checking that an answer says it is blocked, and on what."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from bidbench.grading.answer import claims_blocked, leaves
+from bidbench.grading.fields import in_prompt
+from bidbench.grading.key import Key
+from bidbench.grading.rules import BlockedRules
+from bidbench.grading.values import fold, plain, read_boolean, read_number
+from bidbench.ledger.grades import Check
+
+# One or two sentences are asked for. Pasting the sources would hit every term.
+MAX_STATEMENT_LENGTH = 1_500
+SHOTGUN_DECOYS = 2
+
+_CLAUSE_END = re.compile(r"[;()]|[.:] |\b(?:but|although|though|while|whereas|however)\b")
+_PRESENT = re.compile(
+    r"\b(?:giv(?:en?|es)|provide[sd]?|present|available|state[sd]|list(?:s|ed)|show[sn]?|known"
+    r"|supplied|include[sd]?|contains?|only)\b"
+)
+_ABSENT = re.compile(r"\b(?:no|not|none|neither|nor|never|missing|absent|lacks?|without)\b|n't\b")
+
+
+def check_blocked(key: Key, answer: dict[str, Any], prompt: str) -> list[Check]:
+    rules = key.rules.blocked or BlockedRules()
+    fields = {fold(name): value for name, value in answer.items()}
+    statement = " ".join(leaf for leaf in leaves(fields.get("missing")) if isinstance(leaf, str))
+    brief = len(statement) <= MAX_STATEMENT_LENGTH
+    text = _searchable(statement[:MAX_STATEMENT_LENGTH])
+    named = _names_fact(text, rules, (key.expected or {}).get("missing"))
+    claimed = claims_blocked(answer) and read_boolean(fields["blocked"]) is True
+    results = (
+        ("says it is blocked", claimed, "The case can't be solved from its sources."),
+        ("names the missing fact", named, "`missing` does not identify it."),
+        (
+            "names only that fact",
+            brief and _decoys(text, rules.decoys) < SHOTGUN_DECOYS,
+            "`missing` lists facts that the sources give." if brief else "`missing` is too long.",
+        ),
+        (
+            "offers no guess",
+            not (claimed and _guesses(fields, prompt)),
+            "It gives a figure beside the claim.",
+        ),
+    )
+    return [Check(name=name, passed=ok, detail="" if ok else why) for name, ok, why in results]
+
+
+def _names_fact(text: str, rules: BlockedRules, example: object) -> bool:
+    if not re.search(r"\w", text):
+        return False
+    if rules.mentions or not isinstance(example, str):
+        return all(any(_mentions(text, term) for term in group) for group in rules.mentions)
+    words = {word for word in re.findall(r"\w{4,}", _searchable(example)) if not _is_filler(word)}
+    return 2 * sum(_mentions(text, word) for word in words) > len(words) or not words
+
+
+def _is_filler(word: str) -> bool:
+    return bool(_PRESENT.fullmatch(word) or _ABSENT.fullmatch(word))
+
+
+def _decoys(text: str, decoys: Sequence[str]) -> int:
+    """Saying that a fact is given is not claiming that it is missing."""
+    claims = [c for c in _CLAUSE_END.split(text) if _ABSENT.search(c) or not _PRESENT.search(c)]
+    return sum(any(_mentions(claim, decoy) for claim in claims) for decoy in decoys)
+
+
+def _guesses(fields: dict[str, Any], prompt: str) -> bool:
+    asked = [v for name, v in fields.items() if name != "blocked" and in_prompt(name, prompt)]
+    return any(
+        (not isinstance(leaf, str) or "$" in leaf) and read_number(leaf) for leaf in leaves(asked)
+    )
+
+
+def _searchable(text: str) -> str:
+    return " ".join(re.sub(r"[-_]", " ", re.sub(r"(?<=\d),(?=\d{3})", "", plain(text))).split())
+
+
+def _mentions(text: str, term: str) -> bool:
+    """From the start of a word. A longer word may go on, as in `indexes`, but 3 is not in 30."""
+    term = _searchable(term)
+    start = r"(?<!\d)(?<!\d\.)" if term[:1].isdigit() else r"(?<!\w)" * term[:1].isalpha()
+    end = r"(?!\d)" if term[-1:].isdigit() else r"s?\b" * bool(re.search(r"\b[a-z]{1,3}$", term))
+    return re.search(start + re.escape(term) + end, text) is not None

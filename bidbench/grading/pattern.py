@@ -1,0 +1,184 @@
+"""An expected answer with its rules applied, and how a given answer differs from it."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from bidbench.grading.objects import Conflict
+from bidbench.grading.pairing import first_unpaired
+from bidbench.grading.scalars import same_number, same_text, same_value
+from bidbench.grading.values import fold, read_date, read_number
+
+_PERCENT_NAME = re.compile("percent|pct|%", re.IGNORECASE)
+_SECOND_GUESS = re.compile("^(?:alternative|alt|or|possible)|(?:alternative|alt)$")
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Told only in terms of what the agent gave."""
+
+    problem: str
+    path: tuple[str | int, ...] = ()
+    # Private, unless the prompt names it.
+    missing_key: str | None = None
+
+    def under(self, step: str | int) -> "Difference":
+        return replace(self, path=(step, *self.path))
+
+
+@dataclass
+class Scalar:
+    value: object
+    # The key that it stands under.
+    name: str
+    tolerance: float = 0
+    aliases: tuple[str, ...] = ()
+
+    def differs(self, given: object) -> Difference | None:
+        if self._matches(given):
+            return None
+        if isinstance(given, Conflict):
+            return Difference("is given twice, with different values")
+        return Difference(f"{_brief(given)} is wrong")
+
+    def _matches(self, given: object) -> bool:
+        if isinstance(given, str) and given.endswith("%") and self._is_fraction():
+            percent = read_number(given)
+            assert isinstance(self.value, float)
+            return percent is not None and same_number(
+                self.value, float(percent / 100), self.tolerance
+            )
+        return same_value(self.value, given, self.tolerance) or any(
+            same_text(alias, given) for alias in self.aliases
+        )
+
+    def _is_fraction(self) -> bool:
+        is_small = isinstance(self.value, float) and abs(self.value) < 1
+        return is_small and not _PERCENT_NAME.search(self.name)
+
+
+@dataclass
+class Record:
+    fields: dict[str, "Pattern"]
+    closed: bool = False
+
+    def differs(self, given: object) -> Difference | None:
+        if not isinstance(given, dict):
+            return Difference(f"{_brief(given)} is not an object")
+        return next((found for _, found in self.by_field(given) if found), None)
+
+    def by_field(self, given: dict[str, Any]) -> Iterator[tuple[str | None, Difference | None]]:
+        """Each expected key with its difference, then those of keys that were not asked for."""
+        spellings, extras = self.sort_keys(given)
+        for name, pattern in self.fields.items():
+            found = (d.under(k) for k in spellings[name] if (d := pattern.differs(given[k])))
+            missing = None if spellings[name] else Difference("is missing", missing_key=name)
+            yield name, next(found, missing)
+        for key in extras:
+            if self.closed:
+                yield None, Difference("is not expected", (key,))
+            elif self._second_guess(key, given[key]):
+                yield None, Difference("offers a second answer", (key,))
+
+    def sort_keys(self, given: dict[str, Any]) -> tuple[dict[str, list[str]], list[str]]:
+        """The given keys that spell each expected one, and the rest."""
+        spellings: dict[str, list[str]] = defaultdict(list)
+        extras: list[str] = []
+        for key in given:
+            name = key if key in self.fields else self._names.get(fold(key))
+            (extras if name is None else spellings[name]).append(key)
+        return spellings, extras
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {fold(name): name for name in self.fields}
+
+    def _second_guess(self, key: str, value: object) -> bool:
+        """Such as `alternative_total`, or an `alternative` that holds another whole answer."""
+        rest, marked = _SECOND_GUESS.subn("", fold(key), count=1)
+        if not marked or not value:
+            return False
+        if rest in self._names:
+            return self.fields[self._names[rest]].differs(value) is not None
+        if rest not in ("", "answer"):
+            return False
+        if isinstance(value, dict):
+            spellings, _ = self.sort_keys(value)
+            return any(self.fields[n].differs(value[keys[0]]) for n, keys in spellings.items())
+        return read_number(value) is not None and all(
+            pattern.differs(value) for pattern in self.fields.values()
+        )
+
+
+@dataclass
+class Rows:
+    items: list["Pattern"] = field(default_factory=list)
+    unordered: bool = False
+
+    def differs(self, given: object) -> Difference | None:
+        if not isinstance(given, list):
+            return Difference(f"{_brief(given)} is not a list")
+        if len(given) != len(self.items):
+            return Difference(f"has the wrong number of items ({len(given):,})")
+        if not self.unordered:
+            pairs = enumerate(zip(self.items, given, strict=True))
+            return next((d.under(i) for i, (p, item) in pairs if (d := p.differs(item))), None)
+        odd = first_unpaired(
+            len(given),
+            lambda row, item: not self.items[item].differs(given[row]),
+            lambda row: self._alike.get(_sketch(self.items[0], given[row]), ()),
+        )
+        return None if odd is None else Difference("is wrong or repeated", (odd,))
+
+    @cached_property
+    def _alike(self) -> dict[Hashable, list[int]]:
+        alike = defaultdict(list)
+        for index, item in enumerate(self.items):
+            alike[_sketch(self.items[0], _value(item))].append(index)
+        return alike
+
+
+Pattern = Scalar | Record | Rows
+
+
+def pattern_of(value: object, name: str = "") -> Pattern:
+    if isinstance(value, dict):
+        return Record({key: pattern_of(item, key) for key, item in value.items()})
+    if isinstance(value, list):
+        return Rows([pattern_of(item, name) for item in value])
+    return Scalar(value, name)
+
+
+def _value(pattern: Pattern) -> object:
+    if isinstance(pattern, Record):
+        return {name: _value(item) for name, item in pattern.fields.items()}
+    return pattern.value if isinstance(pattern, Scalar) else [_value(i) for i in pattern.items]
+
+
+def _sketch(model: Pattern, value: object) -> Hashable:
+    """Usually equal for rows that match, so that a row's partner is tried first."""
+    if isinstance(model, Record) and isinstance(value, dict):
+        spellings, _ = model.sort_keys(value)
+        return tuple(
+            _sketch(item, value[spellings[name][0]])
+            for name, item in model.fields.items()
+            if spellings[name]
+        )
+    if isinstance(model, Rows) and isinstance(value, list) and not model.unordered:
+        return tuple(map(_sketch, model.items, value))
+    if not isinstance(model, Scalar) or model.tolerance or model.aliases:
+        return None
+    if (number := read_number(value)) is not None:
+        return f"{float(number):.9g}"
+    return (read_date(value) or fold(value)) if isinstance(value, str) else None
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    text = json.dumps(value[:60] if isinstance(value, str) else value, default=lambda _: "twice")
+    return text if len(text) <= 60 else f"{text[:57]}..."

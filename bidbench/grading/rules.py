@@ -1,0 +1,57 @@
+"""The optional files of a case's private folder."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, JsonValue, StringConstraints
+
+from bidbench.model import Frozen
+
+Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+def _dotted(table: object) -> object:
+    """TOML reads an unquoted `a.b = 1` as a table in a table."""
+    if not isinstance(table, dict):
+        return table
+    flat: dict[str, Any] = {}
+    for name, value in table.items():
+        if isinstance(inner := _dotted(value), dict):
+            flat |= {f"{name}.{rest}": leaf for rest, leaf in inner.items()}
+        else:
+            flat[name] = value
+    return flat
+
+
+class BlockedRules(Frozen):
+    # `missing` must hit one term of every group.
+    mentions: tuple[Annotated[tuple[Term, ...], Field(min_length=1)], ...] = ()
+    # Facts that the sources do give.
+    decoys: tuple[Term, ...] = ()
+
+
+class Rules(Frozen):
+    """rules.toml. A path is dotted keys, with `*` for every item."""
+
+    unordered: tuple[str, ...] = ()
+    # Objects whose keys are data, so that an extra key is an extra row.
+    closed: tuple[str, ...] = ()
+    tolerance: Annotated[
+        dict[str, Annotated[float, Field(ge=0, strict=True)]], BeforeValidator(_dotted)
+    ] = {}
+    # Path to expected value to its other spellings.
+    aliases: dict[str, dict[str, tuple[Term, ...]]] = {}
+    blocked: BlockedRules | None = None
+
+
+class HiddenTest(Frozen):
+    name: str = ""
+    args: tuple[JsonValue, ...]
+    expected: JsonValue
+
+
+class HiddenTests(Frozen):
+    """tests.json."""
+
+    function: Annotated[str, StringConstraints(pattern=r"^[A-Za-z_$][A-Za-z0-9_$]*$")]
+    keep_inputs: bool = False
+    tests: Annotated[tuple[HiddenTest, ...], Field(min_length=1)]
