@@ -41,6 +41,8 @@ class Play:
     # The last message, in place of the expected answer or a wrong one.
     text: str | None = None
     thinking: str = ""
+    # The provider's words, for an outcome that is an HTTP error.
+    error: str = "no"
     # Scripts to run after reading, each with its result.
     scripts: tuple[tuple[str, str], ...] = ()
     elapsed_s: float = 2.0
@@ -162,7 +164,7 @@ class _Wire:
         play, outcome = self.play, self.play.outcome
         self._ask()
         if outcome in _STATUSES:
-            self.events.append(events.Response(_STATUSES[outcome], {}, '{"type":"error"}'))
+            self.events.append(events.Response(_STATUSES[outcome], {}, play.error))
         elif outcome == "connection_failed":
             self.events.append(events.Hangup("refused"))
         elif outcome == "deadline":

@@ -5,7 +5,7 @@ difference from the one before it.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, get_args
 
@@ -14,6 +14,8 @@ from pydantic import TypeAdapter
 from bidbench.ledger.events import Entry, Event, Frame, Request
 
 _LONG = 200
+# Low enough that whatever was written can be read, however deep the reader's own stack is.
+MAX_DEPTH = 250
 _KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in get_args(Event)}
 
 
@@ -23,29 +25,36 @@ class Encoder:
         self._last: dict[str, dict[str, Any]] = {}
 
     def line(self, entry: Entry) -> bytes:
+        """Raises RecursionError for an event that is nested too deeply, and forgets it."""
         event = entry.event
         fields = vars(event)
         if isinstance(event, Request) and isinstance(event.body, dict):
             changes = _changes(self._last.get(entry.lane, {}), event.body)
-            self._last[entry.lane] = event.body
             fields = {"path": event.path, "changes": changes}
         if not isinstance(event, Frame):
-            fields = self._packed(fields)
+            new: dict[str, int] = {}
+            fields = _packed(fields, self._numbers, new)
+            self._numbers |= new
+        if isinstance(event, Request) and isinstance(event.body, dict):
+            self._last[entry.lane] = event.body
         line = [entry.at_s, entry.lane, type(event).__name__, fields]
         return json.dumps(line, separators=(",", ":")).encode() + b"\n"
 
-    def _packed(self, value: Any) -> Any:
-        if isinstance(value, str):
-            if len(value) >= _LONG:
-                if value in self._numbers:
-                    return f"\0{self._numbers[value]}"
-                self._numbers[value] = len(self._numbers)
-            return "\0" + value if value.startswith("\0") else value
-        if isinstance(value, dict):
-            return {key: self._packed(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self._packed(item) for item in value]
-        return value
+
+def _packed(value: Any, known: Mapping[str, int], new: dict[str, int], depth: int = 0) -> Any:
+    if isinstance(value, str):
+        if len(value) >= _LONG:
+            if (number := known.get(value, new.get(value))) is not None:
+                return f"\0{number}"
+            new[value] = len(known) + len(new)
+        return "\0" + value if value.startswith("\0") else value
+    if depth > MAX_DEPTH:
+        raise RecursionError(f"an event is nested more than {MAX_DEPTH} deep")
+    if isinstance(value, dict):
+        return {key: _packed(item, known, new, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_packed(item, known, new, depth + 1) for item in value]
+    return value
 
 
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
@@ -63,14 +72,14 @@ def _changes(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
 
 
 def _differ(old: Any, new: Any) -> bool:
-    # Python holds 1, 1.0 and True equal, and JSON does not.
+    # Python holds 1, 1.0 and True equal, as it does 0.0 and -0.0, and JSON does not.
     if type(old) is not type(new):
         return True
     if isinstance(old, dict):
         return list(old) != list(new) or any(map(_differ, old.values(), new.values()))
     if isinstance(old, list):
         return len(old) != len(new) or any(map(_differ, old, new))
-    return bool(old != new)
+    return repr(old) != repr(new) if isinstance(old, float) else bool(old != new)
 
 
 def decode(data: bytes) -> Iterator[Entry]:
