@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from heapq import nlargest
 from typing import NamedTuple, TypeVar
 
 from bidbench.forecast.market import Contract, Item, Line, within
@@ -85,6 +86,13 @@ def _full_id(contract: Contract) -> str:
     return f"{contract.let_on} {contract.id}"
 
 
+def _thinned(prices: Sequence[PastPrice]) -> list[PastPrice]:
+    """A sample from the cheapest to the dearest, which keeps the median, put back in date order."""
+    ranked = sorted(prices, key=lambda price: (price.unit_price, price.quantity))
+    sample = evenly(ranked, MAX_ITEM_PRICES)
+    return sorted(sample, key=lambda price: (price.contract.let_on, price.contract.id))
+
+
 class History:
     def __init__(self, past: Sequence[Contract], cutoff: date) -> None:
         self.cutoff = cutoff
@@ -97,7 +105,7 @@ class History:
         for contract in within([c for c in past if c.low_bid], cutoff, PRICE_DAYS):
             for item, quantity, unit_price in contract.low_bid:
                 prices[item].append(PastPrice(contract, quantity, unit_price))
-        self.prices = {item: evenly(seen, MAX_ITEM_PRICES) for item, seen in prices.items()}
+        self.prices = {item: _thinned(seen) for item, seen in prices.items()}
         self.medians = {
             item: statistics.median(price.unit_price for price in seen)
             for item, seen in self.prices.items()
@@ -108,10 +116,11 @@ class History:
         return self._by_county.get(county, self.contracts)[-MAX_COUNTY_CONTRACTS:]
 
     def panel(self, county: str) -> list[Candidate]:
-        """The most frequent bidders, listed by pseudonym."""
+        """The most frequent bidders, and of those the most recent, listed by pseudonym."""
         contracts = self.local(county)
         bids = Counter(vendor for contract in contracts for vendor in contract.bidders)
-        frequent = sorted(bids, key=lambda vendor: (-bids[vendor], vendor))[:PANEL_SIZE]
+        latest = {vendor: contract.let_on for contract in contracts for vendor in contract.bidders}
+        frequent = nlargest(PANEL_SIZE, bids, key=lambda vendor: (bids[vendor], latest[vendor]))
         return [Candidate(vendor, bids[vendor] / len(contracts)) for vendor in sorted(frequent)]
 
     def value(self, line: Line) -> float:

@@ -35,7 +35,7 @@ items      What each item (I) is, and its unit.
 contracts  The coming contracts.
 history    Low bidders' past unit prices in dollars, from all counties. An item with more than \
 {MAX_ITEM_PRICES}
-           has {MAX_ITEM_PRICES} of them, spread evenly by date.
+           has {MAX_ITEM_PRICES} of them, spread evenly from the cheapest to the dearest.
 
 {CONTRACT_NOTES}"""
 

@@ -7,12 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from bidbench.grading.values import fold, read_number
 from bidbench.ledger.grades import Check, Verdict
 from bidbench.model import Frozen, validate
 from bidbench.suite.case import Case
 
 # Far above any real unit price, and low enough that an error can't overflow.
 MAX_UNIT_PRICE = 1e12
+_PERCENT_SIGNS = ("%", "percent", "pct")
 
 
 class PanelEntry(Frozen):
@@ -136,22 +138,18 @@ def _some(ids: Sequence[str]) -> str:
 
 
 def _id(value: object) -> str:
-    return "".join(value.upper().split()) if isinstance(value, str) else ""
+    return fold(value).upper() if isinstance(value, str) else ""
 
 
 def _member(value: object, name: str) -> object:
     """The value of the one key that spells `name`. Two spellings of it are a hedge."""
     members = value.items() if isinstance(value, Mapping) else ()
-    found = [v for key, v in members if _letters(key) == _letters(name)]
+    found = [member for key, member in members if fold(key) == fold(name)]
     return found[0] if len(found) == 1 else None
 
 
-def _letters(key: str) -> str:
-    return "".join(filter(str.isalnum, key.casefold()))
-
-
 def _number(value: object) -> float | None:
-    try:
-        return None if isinstance(value, bool) else float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
+    if (number := read_number(value)) is None:
         return None
+    is_percent = isinstance(value, str) and any(sign in fold(value) for sign in _PERCENT_SIGNS)
+    return float(number) / (100 if is_percent else 1)

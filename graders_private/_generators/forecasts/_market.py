@@ -18,7 +18,7 @@ from bidbench.forecast.market import Advertisement, Contract, Line, PricedLine
 from ._catalogue import TRADES, PayItem, Trade
 
 GRID = 4
-VENDORS = 56
+VENDORS = 40
 PAST_LETTINGS = 24
 COMING_LETTINGS = 6
 CONTRACTS_PER_LETTING = 17
@@ -89,8 +89,8 @@ def _vendor(rng: random.Random, name: str, counties: Sequence[County]) -> Vendor
         name=name,
         home=rng.choice(counties),
         trades=(_trade(rng), _trade(rng)),
-        reach=rng.uniform(0.3, 1.9),
-        appetite=rng.uniform(0.45, 0.95),
+        reach=rng.uniform(0.5, 2.4),
+        appetite=rng.uniform(0.55, 0.98),
         largest_scale=rng.choice((1.0, 2.5, math.inf, math.inf)),
         lettings=rng.choices((range(end), range(turn), range(turn, end)), (8, 1, 1))[0],
     )
@@ -98,7 +98,7 @@ def _vendor(rng: random.Random, name: str, counties: Sequence[County]) -> Vendor
 
 def _contract(rng: random.Random, market: Market, letting: int, call: int) -> Contract:
     county = rng.choices(market.counties, [county.activity for county in market.counties])[0]
-    trade, scale = _trade(rng), _spread(rng, 2.6)
+    trade, scale = _trade(rng), _spread(rng, 2.2)
     chances = [vendor.chance(trade, county, scale, letting) for vendor in market.vendors]
     names = [vendor.name for vendor in market.vendors]
     bidders = [name for name, chance in zip(names, chances, strict=True) if rng.random() < chance]
@@ -123,7 +123,7 @@ def _contract(rng: random.Random, market: Market, letting: int, call: int) -> Co
 
 
 def _priced(rng: random.Random, usual: PayItem, scale: float, level: float) -> PricedLine:
-    quantity = max(1, round(usual.quantity * scale * _spread(rng, 1.9)))
+    quantity = max(1, round(usual.quantity * scale * _spread(rng, 1.7)))
     economy = math.sqrt(math.sqrt(usual.quantity / quantity))
     # Now and then a bidder unbalances an item.
     unbalanced = rng.choices((1, 0.25, 2.2), (92, 4, 4))[0]

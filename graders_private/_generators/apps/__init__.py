@@ -1,0 +1,1 @@
+"""Cases answered with a JavaScript function, which hidden tests run."""
