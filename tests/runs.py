@@ -24,7 +24,7 @@ from bidbench.ledger.records import Canary, Closed, Finished, Opened, Started, n
 from bidbench.ledger.writer import case_digest, create_run, take_run
 from bidbench.suite.config import DEFAULT_CONFIG, config_file, load_config, with_efforts
 from bidbench.suite.load import load_cases
-from bidbench.suite.prompts import task_prompt
+from bidbench.suite.prompts import system_prompt, task_prompt
 
 TOOLS = ["read_source", "javascript"]
 _STOP_REASONS = {"refusal": "refusal", "output_limit": "max_tokens"}
@@ -124,8 +124,8 @@ def encoded(entries):
     return b"".join(map(Encoder().line, entries))
 
 
-def wire_entries(rules, prompt, sources, play, name="1"):
-    wire = _Wire(rules, play, name, [{"role": "user", "content": prompt}])
+def wire_entries(rules, prompt, sources, play, name="1", system=""):
+    wire = _Wire(rules, play, name, system, [{"role": "user", "content": prompt}])
     wire.events.append(events.Prompt(prompt, TOOLS))
     uses = [("read_source", {"id": id}, text) for id, text in list(sources.items())[:1]]
     uses += [("javascript", {"code": code}, result) for code, result in play.scripts]
@@ -143,9 +143,9 @@ def wire_entries(rules, prompt, sources, play, name="1"):
 
 
 class _Wire:
-    def __init__(self, rules, play, name, messages):
-        self.rules, self.play, self.name, self.messages = rules, play, name, messages
-        self.events = []
+    def __init__(self, rules, play, name, system, messages):
+        self.rules, self.play, self.name = rules, play, name
+        self.system, self.messages, self.events = system, messages, []
 
     def use_tool(self, tool, arguments, result):
         call_id, offered = f"toolu_{len(self.messages)}", self.rules.traits.tool_prefix + tool
@@ -186,6 +186,7 @@ class _Wire:
             "max_tokens": rules.budgets.output_tokens,
             "output_config": {"effort": rules.setting.effort},
             "stream": True,
+            "system": self.system,
             "tools": [{"name": rules.traits.tool_prefix + name} for name in TOOLS],
             "messages": list(self.messages),
         }
@@ -246,7 +247,8 @@ def _add_attempt(run, ledger, slot, play, sealed):
     case, rules = run.cases[slot.case], rules_of(run.manifest, slot.setting)
     if play.text is None:
         play = replace(play, text=_answer(run.suite, case, play.right))
-    entries = wire_entries(rules["agent"], task_prompt(case), case.sources, play, slot.id)
+    system = system_prompt(case, rules["agent"].budgets)
+    entries = wire_entries(rules["agent"], task_prompt(case), case.sources, play, slot.id, system)
     ledger.append(Started(attempt=slot.id))
     with ledger.recording(slot.id) as recording:
         for entry in entries if sealed else entries[:-3]:

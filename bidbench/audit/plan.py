@@ -5,7 +5,7 @@ from itertools import product
 
 from bidbench.audit.findings import Findings, some
 from bidbench.ledger.folder import LEDGER, MANIFEST, RunFolder, case_file, evidence_file
-from bidbench.ledger.records import Canary, Created, Finished, Opened, Probe, Sealing, Started
+from bidbench.ledger.records import Canary, Created, Finished, Opened, Sealing, Started
 
 
 def check_manifest(run: RunFolder, found: Findings) -> None:
@@ -58,7 +58,7 @@ def check_records(run: RunFolder, found: Findings) -> None:
 
 
 def _out_of_place(run: RunFolder, record: object, number: int) -> str | None:
-    config, simulated = run.manifest.config, run.manifest.simulated
+    simulated = run.manifest.simulated
     match record:
         case Created() if number > 1 or record.file != MANIFEST:
             return "the manifest is replaced"
@@ -66,8 +66,6 @@ def _out_of_place(run: RunFolder, record: object, number: int) -> str | None:
             return "it names no provider, but the manifest says that the run is not simulated"
         case Canary(live=True) if simulated:
             return "a live canary, in a simulated run"
-        case Canary() | Probe() if all(s.name != record.setting for s in config.settings):
-            return f"the run has no setting {record.setting}"
         case Finished() if record.file != evidence_file(record.attempt):
             return f"attempt {record.attempt} is given the evidence in {record.file}"
     return None

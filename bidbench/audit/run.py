@@ -1,11 +1,14 @@
 """The audit of one run, from its files down to each verdict."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from bidbench.agents import rules_of
-from bidbench.audit import files, plan, standing, verdicts, wire
-from bidbench.audit.findings import Audit, Findings
+from bidbench.audit import files, plan, standing, verdicts
+from bidbench.audit.fidelity import Given
+from bidbench.audit.findings import Audit, Findings, some
+from bidbench.audit.wire import replay_sealed
 from bidbench.errors import CheckFailedError
 from bidbench.gateway.replay import Replay
 from bidbench.grading.grader import open_grader
@@ -50,28 +53,41 @@ def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None 
 def _check_attempts(
     run: RunFolder, passes: list[verdicts.Pass], visit: Visit | None, found: Findings
 ) -> None:
-    rules = {s.name: rules_of(run.manifest, s.name) for s in run.manifest.config.settings}
+    config = run.manifest.config
+    rules = {setting.name: rules_of(run.manifest, setting.name) for setting in config.settings}
+    given = {case.id: Given(case, config.budgets) for case in run.cases.values()}
+    uninstructed = []
     with open_grader() as grader:
         for slot in run.manifest.slots():
             record, case = run.finished.get(slot.id), run.cases[slot.case]
-            if record and (replayed := wire.replay_sealed(run, record, rules[slot.setting], found)):
-                for fault in wire.unfaithful(case, replayed):
+            if record and (evidence := replay_sealed(run, record, rules[slot.setting], found)):
+                for fault in given[case.id].faults(evidence):
                     found.fault(record.file, fault)
-                verdicts.check_verdicts(grader, passes, slot.id, case, replayed, found)
+                if given[case.id].lacks_system_prompt(evidence):
+                    uninstructed.append(slot.id)
+                verdicts.check_verdicts(grader, passes, slot.id, case, evidence.replayed, found)
                 if visit:
-                    visit(slot, replayed)
+                    visit(slot, evidence.replayed)
+    if uninstructed:
+        # The gateway does not check this, so an honest run can have it.
+        found.missing.append(f"Attempts whose CLI altered the system prompt: {some(uninstructed)}.")
 
 
 def _proven_settings(run: RunFolder, found: Findings) -> set[str]:
     """Replays every canary and probe. Returns the settings that a live canary has passed."""
-    settings = {setting.name for setting in run.manifest.config.settings}
+    rules = {}
+    for setting in run.manifest.config.settings:
+        for lane_rules in rules_of(run.manifest, setting.name).values():
+            budgets = lane_rules.budgets.for_checks()
+            rules[lane_rules.setting.name] = replace(lane_rules, budgets=budgets)
     proven = set()
     for record in run.records:
-        if isinstance(record, Canary | Probe) and record.setting in settings:
-            replayed = wire.replay_sealed(
-                run, record, rules_of(run.manifest, record.setting), found
-            )
-            completed = replayed is not None and replayed.summary.outcome == "completed"
+        if not isinstance(record, Canary | Probe):
+            continue
+        if record.setting not in rules:
+            found.fault(record.file, f"the run has no setting {record.setting}")
+        elif evidence := replay_sealed(run, record, {"agent": rules[record.setting]}, found):
+            completed = evidence.replayed.summary.outcome == "completed"
             if isinstance(record, Canary) and record.passed and record.live and completed:
                 proven.add(record.setting)
     return proven

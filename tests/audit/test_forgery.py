@@ -15,7 +15,7 @@ from bidbench.grading.run import grade_run
 from bidbench.ledger import events
 from bidbench.ledger.chain import Chain
 from bidbench.ledger.folder import RunFolder
-from bidbench.suite.prompts import task_prompt
+from bidbench.suite.prompts import system_prompt, task_prompt
 from tests.runs import Play, encoded, wire_entries
 
 
@@ -48,8 +48,10 @@ def replace_evidence(run, edit=lambda entries: entries, **changes):
     folder = RunFolder(run)
     case, rules = folder.cases["alpha"], rules_of(folder.manifest, "low")
     play = Play(text='{"total": 731000}')
-    given = {"prompt": task_prompt(case), "sources": case.sources, "play": play} | changes
-    entries = edit(wire_entries(rules["agent"], **given))
+    given = {"prompt": task_prompt(case), "system": system_prompt(case, rules["agent"].budgets)}
+    entries = edit(
+        wire_entries(rules["agent"], play=play, **{"sources": case.sources} | given | changes)
+    )
     (run / "evidence/00001.jsonl").write_bytes(encoded(entries))
     summary = replay(entries, rules).summary.model_dump()
     reseal(run, lambda records: find(records, "finished", "00001").update(summary=summary))
@@ -185,6 +187,17 @@ def test_a_second_prompt_in_a_case_without_a_caller_fails(run):
     hint = events.Prompt("Try again.", ["read_source", "javascript"])
     replace_evidence(run, lambda entries: [*entries[:-1], replace(entries[-1], event=hint)])
     assert "a later prompt is not a line of the caller" in faults(run)
+
+
+def test_another_tool_fails(run, monkeypatch):
+    monkeypatch.setattr("tests.runs.TOOLS", ["read_source", "javascript", "search"])
+    replace_evidence(run)
+    assert "00001.jsonl: its tools are not those of the frozen case" in faults(run)
+
+
+def test_another_system_prompt_is_not_publishable(run):
+    replace_evidence(run, system="You are a helpful assistant.")
+    assert audit_run(run).missing == ("Attempts whose CLI altered the system prompt: 00001.",)
 
 
 def test_a_response_after_the_ending_fails(run):
