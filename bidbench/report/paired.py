@@ -19,7 +19,9 @@ Rows = Sequence[Row]
 class Change:
     """The candidate less the baseline."""
 
-    difference: float | None
+    # That it rests on, with the variants of a case as one.
+    cases: int = 0
+    difference: float | None = None
     ci: Interval | None = None
 
     @property
@@ -39,24 +41,28 @@ def on_shared_cases(old: Rows, new: Rows) -> tuple[list[Row], list[Row]]:
 
 def score_change(old: Rows, new: Rows, tail: float) -> Change:
     if not old:
-        return Change(None)
+        return Change()
     (old_won, old_most), (new_won, new_most) = map(measures.balanced_cases, (old, new))
     # The weights differ only in an unfinished run.
     weights = (old_most + new_most) / 2
     gains = weights * (new_won / new_most - old_won / old_most)
     return Change(
-        round(float(gains.sum()), 12) + 0.0, intervals.mean_interval(gains, weights, -1, tail)
+        len(gains),
+        round(float(gains.sum()), 12) + 0.0,
+        intervals.mean_interval(gains, weights, -1, tail),
     )
 
 
 def cost_change(old: Rows, new: Rows, tail: float) -> Change:
-    """Two lower bounds bound no difference, so a cost with an unknown part gives none."""
+    """Two lower bounds bound no difference, so only cases of wholly known cost count."""
+    unsure = {row.cluster for row in (*old, *new) if measures.uncached_cost([row]).unsure}
+    old, new = ([row for row in rows if row.cluster not in unsure] for rows in (old, new))
     costs = [measures.uncached_cost(rows) for rows in (old, new)]
     before, after = map(measures.per_100_accepted, costs, (wins(old), wins(new)))
-    if before is None or after is None or any(cost.unsure for cost in costs):
-        return Change(None)
+    if before is None or after is None:
+        return Change()
     interval = intervals.cost_change_interval(measures.spending(old), measures.spending(new), tail)
-    return Change(round(after - before, 12), interval)
+    return Change(len(clusters(old)), round(after - before, 12), interval)
 
 
 def latency_change(old: Rows, new: Rows, tail: float) -> Change:
@@ -64,8 +70,9 @@ def latency_change(old: Rows, new: Rows, tail: float) -> Change:
     times = zip(map(latencies, clusters(old)), map(latencies, clusters(new)), strict=True)
     changes = [round(median(b) - median(a), 6) for a, b in times if a and b]
     if not changes:
-        return Change(None)
-    return Change(median(changes), intervals.median_interval([[c] for c in changes], tail))
+        return Change()
+    interval = intervals.median_interval([[change] for change in changes], tail)
+    return Change(len(changes), median(changes), interval)
 
 
 def chance_of_drop(old: Rows, new: Rows) -> float:

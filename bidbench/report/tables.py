@@ -6,7 +6,18 @@ from dataclasses import dataclass
 from bidbench.report.figures import CAUSES, Figures, Progress, tier_order
 from bidbench.report.forecasts import FORECAST_KINDS, Forecast
 from bidbench.report.measures import Tally
-from bidbench.report.words import NONE, count, number, percent, seconds, some, spaced, span, usd
+from bidbench.report.words import (
+    NONE,
+    brier,
+    count,
+    number,
+    percent,
+    seconds,
+    some,
+    spaced,
+    span,
+    usd,
+)
 
 SIMULATED = "Simulated: a scripted stand-in gave the answers, so no figure describes a model."
 
@@ -59,8 +70,9 @@ def unfinished_notice(progress: Progress) -> str:
 
 
 def summary_tables(settings: Sequence[Figures]) -> list[Table]:
-    tables = [delivery_table(settings), *_apart(settings), _failures(settings)]
-    return [table for table in (*tables, *_scenarios(settings)) if table.rows]
+    """The delivery table comes last, where a terminal leaves it in view."""
+    tables = [*_apart(settings), *_scenarios(settings), _failures(settings)]
+    return [table for table in (*tables, delivery_table(settings)) if table.rows]
 
 
 def detail_tables(settings: Sequence[Figures]) -> list[Table]:
@@ -168,26 +180,24 @@ def _apart(settings: Sequence[Figures]) -> Iterator[Table]:
     for kind in FORECAST_KINDS:
         cohorts = [(s.label, f) for s in settings for f in s.forecasts if f.kind == kind]
         bidders = kind == "bidder_forecast"
-        show = _brier if bidders else percent
+        show = brier if bidders else percent
         measure = "the mean Brier score" if bidders else "the weighted absolute percentage error"
         panels = {f"{f.covered:,} of {f.actual:,}" for _, f in cohorts if f.actual}
         coverage = f" The panels cover {some(sorted(panels))} actual bids." if panels else ""
+        partial = any(f.valid and f.error is None for _, f in cohorts)
+        subset = " A subset figure covers only the valid forecasts." if partial else ""
         yield Table(
             "Bidder forecasts" if bidders else "Price forecasts",
             ("Setting", "Valid", "Error", "Baseline"),
             [[label, *_forecast_cells(forecast, show)] for label, forecast in cohorts],
-            f"Error is {measure}: lower is better.{coverage}",
+            f"Error is {measure}: lower is better.{coverage}{subset}",
         )
-
-
-def _brier(error: float | None) -> str:
-    return NONE if error is None else f"{error:.4f}"
 
 
 def _forecast_cells(f: Forecast, show: Callable[[float | None], str]) -> list[Cell]:
     def cell(whole: float | None, subset: float | None) -> Cell:
         partial = f.error is None and subset is not None
-        return Cell(show(whole), f"valid subset: {show(subset)}" if partial else "")
+        return Cell(show(whole), f"subset {show(subset)}" if partial else "")
 
     return [
         Cell(f"{f.valid:,}/{f.scheduled:,}", count(f.batches, "batch", "batches")),

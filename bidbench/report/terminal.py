@@ -14,6 +14,7 @@ from bidbench.report.tables import SIMULATED, Cell, Table, summary_tables, unfin
 from bidbench.text import printable
 
 _UNLIMITED_WIDTH = 10_000
+_USUAL_WIDTH = 80
 
 
 def print_summary(run: RunFolder) -> None:
@@ -43,9 +44,12 @@ def print_lines(lines: Iterable[str], style: str = "") -> None:
 
 def _grid(table: Table, console: Console) -> Grid:
     def text(cell: Cell) -> Text:
-        aside = _text("\n" + cell.aside if cell.aside else "", "dim", console)
+        aside = _text(cell.aside and joint.format(cell.aside), "dim", console)
         return Text.assemble(_text(cell.text, "", console), aside)
 
+    lengths = ([len(f"{c.text} ({c.aside}) ") for c in row] for row in table.cells)
+    fits = sum(map(max, zip(*lengths, strict=True))) <= _USUAL_WIDTH
+    joint = " ({})" if fits and not any("\n" in c.aside for r in table.cells for c in r) else "\n{}"
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, name in enumerate(table.header):
         right = index > 0 and not table.prose

@@ -13,6 +13,10 @@ def percent(share: float | None) -> str:
     return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
 
 
+def brier(score: float | None) -> str:
+    return NONE if score is None else f"{score:.4f}"
+
+
 def usd(amount: float | None, lower_bound: bool | None = False) -> str:
     """To the cent, or to three figures if that is finer."""
     if amount is None:

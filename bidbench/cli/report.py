@@ -1,0 +1,68 @@
+"""`bidbench report`."""
+
+from pathlib import Path
+
+import click
+
+from bidbench.report.audited import as_json, audit_all, open_runs
+from bidbench.report.gates import gate_report, parse_score
+from bidbench.report.markdown import markdown
+from bidbench.report.tradeoffs import tradeoffs
+
+suite_option = click.option(
+    "--suite",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the suite is now, if it has moved.",
+)
+json_option = click.option(
+    "--json", "to_json", is_flag=True, help="Print only the figures, as JSON."
+)
+fail_under_option = click.option(
+    "--fail-under",
+    metavar="SCORE",
+    callback=lambda _context, _option, text: None if text is None else parse_score(text),
+    help="Exit 1 if a delivery score is under this, such as 0.8 or 80%, or a run is unfinished.",
+)
+
+
+@click.command("report")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="RUN...")
+@suite_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the pages go. By default RUN/report, or a folder beside the first of several runs.",
+)
+@click.option(
+    "--show-answers",
+    is_flag=True,
+    help="Show expected values on the pages, which then go to RUN-answers, outside the run.",
+)
+@json_option
+@click.option("--markdown", "to_markdown", is_flag=True, help="Print only the Markdown report.")
+@fail_under_option
+def command(
+    paths: tuple[Path, ...],
+    suite: Path | None,
+    out: Path | None,
+    show_answers: bool,
+    to_json: bool,
+    to_markdown: bool,
+    fail_under: float | None,
+) -> None:
+    """Audit one run or several, print the summary, and write Markdown and HTML pages."""
+    if to_json + to_markdown + bool(out or show_answers) > 1:
+        raise click.UsageError(
+            "Give --json, or --markdown, or the pages' --out and --show-answers."
+        )
+    if to_json or to_markdown:
+        runs = audit_all(open_runs(paths), suite)
+        text = as_json(runs) if to_json else markdown(runs, tradeoffs(runs))
+        click.echo(text.rstrip().encode())
+    else:
+        from bidbench.report.publish import publish
+
+        runs = publish(paths, suite, out, show_answers)
+    gate_report(runs, fail_under)

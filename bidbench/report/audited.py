@@ -1,0 +1,162 @@
+"""Runs with their figures and a fresh audit. Evidence that fails the audit gives no figures."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+from bidbench.audit import Audit, audit_folder
+from bidbench.audit.present import as_text
+from bidbench.errors import CheckFailedError, InputError
+from bidbench.gateway.replay import Replay
+from bidbench.grading.key import private_folder
+from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.manifest import Slot
+from bidbench.report.figures import Figures, Progress, figures_of, progress_of
+from bidbench.report.rows import Row, rows_of
+from bidbench.report.tables import SIMULATED, unfinished_notice
+from bidbench.report.words import some
+
+Visit = Callable[[RunFolder, Slot, Replay], None]
+
+
+@dataclass(frozen=True)
+class Audited:
+    name: str
+    folder: RunFolder
+    suite: Path
+    audit: Audit
+    rows: list[Row]
+    progress: Progress
+    settings: list[Figures]
+
+    @property
+    def simulated(self) -> bool:
+        return self.folder.manifest.simulated
+
+    @property
+    def verdict(self) -> str:
+        if not self.audit.intact:
+            return "Audit failed: the evidence is intact, but the suite's graders have changed"
+        if not self.audit.verdicts_checked:
+            return "Unaudited: the evidence is intact, but the graders were not found"
+        return f"Audit passed, {'and' if self.audit.publishable else 'but not'} publishable"
+
+    def rows_of(self, setting: Figures) -> list[Row]:
+        return [row for row in self.rows if row.setting == setting.name]
+
+
+def open_runs(paths: Sequence[Path]) -> list[RunFolder]:
+    runs = [RunFolder(path) for path in paths]
+    heads = [run.chain.head for run in runs]
+    for number, run in enumerate(runs):
+        if (first := heads.index(run.chain.head)) < number:
+            raise InputError(f"{run.path}: the same run as {runs[first].path}. Give each once.")
+    return runs
+
+
+def audit_all(
+    runs: Sequence[RunFolder], suite: Path | None = None, visit: Visit | None = None
+) -> list[Audited]:
+    names = _names(runs)
+    mixed = len({run.manifest.simulated for run in runs}) > 1
+    audited = []
+    for name, run in zip(names, runs, strict=True):
+        found = suite or run.suite
+        audit = audit_folder(run, found, partial(visit, run) if visit else None)
+        # An edit to the suite's graders fails the audit, but leaves the run's own figures sound.
+        graders = str(private_folder(found, ""))
+        if not all(fault.startswith(graders) for fault in audit.faults):
+            raise CheckFailedError(f"{run.path}: no figures are shown. {as_text(audit)}")
+        mark = " (simulated)" if mixed and run.manifest.simulated else ""
+        rows, prefix = rows_of(run), f"{name}{mark}: " if runs[1:] else ""
+        settings = figures_of(run, rows, prefix)
+        audited.append(Audited(name, run, found, audit, rows, progress_of(rows), settings))
+    return audited
+
+
+def all_settings(runs: Sequence[Audited]) -> list[Figures]:
+    return [setting for run in runs for setting in run.settings]
+
+
+def mismatch(old: RunFolder, new: RunFolder, shared_only: bool = False) -> str | None:
+    """Why the figures of two runs can't be set against each other."""
+    if old.manifest.simulated != new.manifest.simulated:
+        return "one is simulated and the other is real"
+    ours, theirs = old.manifest.cases, new.manifest.cases
+    shared = sorted(ours.keys() & theirs.keys())
+    if not shared:
+        return "they are of different suites, with no case in common"
+    if changed := [case for case in shared if ours[case] != theirs[case]]:
+        return f"they are of different suites, as these cases differ: {some(changed)}"
+    before, after = ((run.grades or run.manifest).graders for run in (old, new))
+    if changed := [case for case in shared if before.get(case) != after.get(case)]:
+        return f"they are of different suites, as the graders differ for {some(changed)}"
+    if old.grades and new.grades and old.grades.grader_version != new.grades.grader_version:
+        return "they were graded by different versions of bidbench, which `bidbench grade` mends"
+    if not shared_only and (alone := sorted(ours.keys() ^ theirs.keys())):
+        return f"they are of different suites or selections, as only one has {some(alone)}"
+    return None
+
+
+def first_mismatch(runs: Sequence[Audited]) -> str | None:
+    found = ((run, mismatch(runs[0].folder, run.folder)) for run in runs[1:])
+    return next((f"{runs[0].name} and {run.name}: {why}" for run, why in found if why), None)
+
+
+def notices(runs: Sequence[Audited]) -> list[str]:
+    """What a reader must know before any figure."""
+    if all(run.simulated for run in runs):
+        found = [SIMULATED]
+    else:
+        found = [f"{run.name}: {SIMULATED}" for run in runs if run.simulated]
+    for run in runs:
+        if notice := unfinished_notice(run.progress):
+            found.append(f"{run.name}: {notice}" if runs[1:] else notice)
+    return found
+
+
+def report_notices(runs: Sequence[Audited]) -> list[str]:
+    why = first_mismatch(runs)
+    return [*notices(runs), *([f"Not comparable. {why}."] if why else [])]
+
+
+def verdict_lines(runs: Sequence[Audited]) -> list[str]:
+    return [
+        line
+        for run in runs
+        for line in (
+            f"{run.name}: {run.verdict}.",
+            *(f"  - {reason}" for reason in (*run.audit.faults, *run.audit.missing)),
+        )
+    ]
+
+
+def as_json(runs: Sequence[Audited]) -> str:
+    figures = {
+        "simulated": any(run.simulated for run in runs),
+        "comparable": first_mismatch(runs) is None,
+        "settings": [{"run": run.name} | asdict(s) for run in runs for s in run.settings],
+        "runs": [run_facts(run) for run in runs],
+    }
+    return json.dumps(figures, indent=2, allow_nan=False)
+
+
+def run_facts(run: Audited) -> dict[str, object]:
+    return {
+        "name": run.name,
+        "simulated": run.simulated,
+        "complete": run.progress.complete,
+        "progress": asdict(run.progress),
+        "audit": run.audit.model_dump(),
+    }
+
+
+def _names(runs: Sequence[RunFolder]) -> list[str]:
+    """Folder names, with as many of their parents as tell them apart."""
+    paths = [run.path.resolve().parts for run in runs]
+    depth = 1
+    while len({parts[-depth:] for parts in paths}) < len(set(paths)):
+        depth += 1
+    return ["/".join(parts[-depth:]) for parts in paths]

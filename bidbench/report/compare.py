@@ -1,0 +1,208 @@
+"""Which settings to set against each other, and what their differences show."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations, product
+from pathlib import Path
+
+from bidbench.errors import InputError
+from bidbench.report import measures, paired
+from bidbench.report.audited import Audited, all_settings, audit_all, mismatch, open_runs, run_facts
+from bidbench.report.figures import Figures
+from bidbench.report.intervals import TAIL
+from bidbench.report.paired import Change
+from bidbench.report.tables import Cell, Table
+from bidbench.report.words import NONE, count, percent, points, seconds, signed, some, span, usd
+
+# Past this, too few samples fall beyond the ends of an adjusted interval.
+MAX_PAIRS = 300
+Pair = tuple[Figures, Figures]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference:
+    baseline: str
+    candidate: str
+    baseline_score: float | None
+    candidate_score: float | None
+    score: Change
+    cost_per_100_accepted_usd: Change
+    latency_s: Change
+    better_cases: list[str]
+    worse_cases: list[str]
+    # That luck alone gave the candidate so few accepted attempts, on these very cases.
+    chance_of_drop: float
+    # Why `--fail-on-regression` fails, if it does.
+    regression: str | None
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    runs: list[Audited]
+    pairs: list[Pair]
+    differences: list[Difference]
+
+    @property
+    def confidence(self) -> float:
+        """Of each interval, so that all those of one measure hold together 95 times in 100."""
+        return 1 - 2 * TAIL / len(self.pairs)
+
+
+def compare(
+    paths: Sequence[Path],
+    suite: Path | None = None,
+    baseline: str | None = None,
+    candidate: str | None = None,
+    shared_only: bool = False,
+) -> Comparison:
+    folders = open_runs(paths)
+    if why := mismatch(folders[0], folders[-1], shared_only):
+        subset = not mismatch(folders[0], folders[-1], shared_only=True)
+        advice = " Give --shared-cases to compare the cases that both have." if subset else ""
+        raise InputError(f"{paths[0]} and {paths[-1]} can't be compared: {why}.{advice}")
+    runs = audit_all(folders, suite)
+    old, new = runs[0], runs[-1]
+    pairs = _pairs(old, new, baseline, candidate)
+    if not pairs:
+        raise InputError(f"{paths[0]}: one setting is nothing to compare. Give a second run.")
+    if len(pairs) > MAX_PAIRS:
+        raise InputError(
+            f"{len(pairs):,} pairs are over the limit of {MAX_PAIRS}. Give --baseline."
+        )
+    tail = TAIL / len(pairs)
+    differences = [
+        _difference(a.label, b.label, *paired.on_shared_cases(old.rows_of(a), new.rows_of(b)), tail)
+        for a, b in pairs
+    ]
+    return Comparison(runs, pairs, differences)
+
+
+def _pairs(old: Audited, new: Audited, baseline: str | None, candidate: str | None) -> list[Pair]:
+    if old is new and baseline is None and candidate is None:
+        return list(combinations(old.settings, 2))
+    sides = _chosen(old, baseline, "--baseline"), _chosen(new, candidate, "--candidate")
+    every = [(a, b) for a, b in product(*sides) if a is not b]
+    namesakes = [(a, b) for a, b in every if a.name == b.name]
+    return namesakes or every
+
+
+def _chosen(run: Audited, name: str | None, option: str) -> list[Figures]:
+    if name is None:
+        return run.settings
+    exact = [s for s in run.settings if s.name == name]
+    if found := exact or [s for s in run.settings if s.name.lower() == name.strip().lower()]:
+        return found
+    names = ", ".join(s.name for s in run.settings)
+    raise InputError(f"{option}: {run.folder.path} has no setting {name!r}. It has {names}.")
+
+
+def _difference(
+    baseline: str, candidate: str, old: paired.Rows, new: paired.Rows, tail: float
+) -> Difference:
+    score = paired.score_change(old, new, tail)
+    cost, latency = paired.cost_change(old, new, tail), paired.latency_change(old, new, tail)
+    better, worse = paired.moved_cases(old, new)
+    chance = paired.chance_of_drop(old, new)
+    regression = None
+    if score.direction < 0:
+        regression = "the whole interval is below zero"
+    elif (score.difference or 0) < 0 and chance <= tail:
+        regression = f"on these very cases, luck can't explain the drop (p = {chance:.2g})"
+    elif (score.difference or 0) < 0 and not paired.can_show_drop(old, new, tail):
+        regression = "the attempts are too few to put the drop down to luck"
+    return Difference(
+        baseline=baseline,
+        candidate=candidate,
+        baseline_score=float(measures.balanced_score(old)) if old else None,
+        candidate_score=float(measures.balanced_score(new)) if new else None,
+        score=score,
+        cost_per_100_accepted_usd=cost,
+        latency_s=latency,
+        better_cases=better,
+        worse_cases=worse,
+        chance_of_drop=chance,
+        regression=regression,
+        verdict=_verdict(score, cost, latency),
+    )
+
+
+def _verdict(score: Change, cost: Change, latency: Change) -> str:
+    if score.difference is None:
+        return (
+            "no comparison, as that needs delivery cases in common and a verdict on each attempt."
+        )
+    known = f" (on the {cost.cases} cases of known cost)" if cost.cases < score.cases else ""
+    measured = {
+        "score": (score, "scores higher", "scores lower"),
+        "cost": (cost, f"costs more{known}", f"costs less{known}"),
+        "latency": (latency, "is slower", "is faster"),
+    }
+    shown = [up if c.direction > 0 else down for c, up, down in measured.values() if c.direction]
+    unclear = [name for name, (change, *_) in measured.items() if not change.direction]
+    parts = [
+        " and ".join(shown),
+        f"the data can't tell them apart on {' or '.join(unclear)}" if unclear else "",
+    ]
+    return "; ".join(filter(None, parts)) + "."
+
+
+def comparison_table(comparison: Comparison) -> Table:
+    def cell(change: Change, show: Callable[[float], str], unit: str = "") -> Cell:
+        if change.difference is None:
+            return Cell(NONE)
+        ends = span(change.ci, signed(show))
+        return Cell(
+            signed(show)(change.difference) + unit, f"{ends}\n{count(change.cases, 'case')}"
+        )
+
+    rows = [
+        [
+            Cell(d.candidate, f"against {d.baseline}"),
+            cell(d.score, points, " points"),
+            cell(d.cost_per_100_accepted_usd, usd),
+            cell(d.latency_s, seconds),
+        ]
+        for d in comparison.differences
+    ]
+    widened = f", widened so that all {len(rows)} of a column hold together" if rows[1:] else ""
+    note = (
+        f"The candidate less the baseline on the same delivery cases, with 95% intervals{widened}. "
+        "Cost leaves out cases with an unknown part, and latency those that either never passed."
+    )
+    header = ("Candidate", "Score", "Cost per 100", "Latency per case")
+    return Table("Paired differences", header, rows, note)
+
+
+def comparison_lines(comparison: Comparison) -> Iterator[str]:
+    for d in comparison.differences:
+        yield (
+            f"{d.candidate} ({percent(d.candidate_score)}) against "
+            f"{d.baseline} ({percent(d.baseline_score)}): {d.verdict}"
+        )
+        if comparison.runs[1:] or len(comparison.pairs) == 1:
+            for way, cases in {"Better": d.better_cases, "Worse": d.worse_cases}.items():
+                if cases:
+                    yield f"  {way} on {count(len(cases), 'case')}: {some(cases)}"
+    compared = {setting.label for pair in comparison.pairs for setting in pair}
+    if left_out := [s.label for s in all_settings(comparison.runs) if s.label not in compared]:
+        yield f"Not compared: {some(left_out)}."
+    old, new = (run.folder.manifest.config for run in (comparison.runs[0], comparison.runs[-1]))
+    if old.budgets != new.budgets:
+        yield "The runs had different budgets."
+    if any(
+        a.model == b.model and a.prices and b.prices and a.prices.tiers != b.prices.tiers
+        for a, b in product(old.settings, new.settings)
+    ):
+        yield "One model was given two sets of prices."
+
+
+def comparison_json(comparison: Comparison) -> str:
+    figures = {
+        "simulated": comparison.runs[0].simulated,
+        "confidence": comparison.confidence,
+        "differences": [asdict(difference) for difference in comparison.differences],
+        "runs": [run_facts(run) for run in comparison.runs],
+    }
+    return json.dumps(figures, indent=2, allow_nan=False)

@@ -1,0 +1,66 @@
+"""Checks for a user's CI. A run that is unfinished, ungraded or has no score passes none."""
+
+from collections.abc import Iterator, Sequence
+
+from bidbench.errors import CheckFailedError, InputError
+from bidbench.report.audited import Audited, all_settings
+from bidbench.report.compare import Comparison
+from bidbench.report.figures import Figures
+from bidbench.report.tables import shortfall
+from bidbench.report.words import percent
+
+
+def parse_score(text: str) -> float:
+    """0.8, 80 and 80% are the same."""
+    number = text.strip().removesuffix("%")
+    try:
+        score = float(number)
+    except ValueError:
+        score = -1
+    if not 0 <= score <= 100:
+        raise InputError(f"--fail-under: {text!r} is not a score. Give one such as 0.8 or 80%.")
+    return round(score / 100, 12) if score > 1 or number != text.strip() else score
+
+
+def gate_report(runs: Sequence[Audited], least: float | None) -> None:
+    if least is not None:
+        _fail([*_unsound(runs), *_under(all_settings(runs), least)])
+
+
+def gate_comparison(comparison: Comparison, least: float | None, on_regression: bool) -> None:
+    if least is None and not on_regression:
+        return
+    faults = list(_unsound(comparison.runs))
+    if least is not None:
+        candidates = {new.label: new for _, new in comparison.pairs}
+        faults += _under(list(candidates.values()), least)
+    for d in comparison.differences if on_regression else ():
+        if d.regression:
+            faults.append(
+                f"{d.candidate} has regressed from {d.baseline}, {percent(d.baseline_score)} to "
+                f"{percent(d.candidate_score)}: {d.regression}."
+            )
+        elif d.score.difference is None:
+            faults.append(f"{d.candidate} and {d.baseline} have no delivery scores to compare.")
+    _fail(faults)
+
+
+def _unsound(runs: Sequence[Audited]) -> Iterator[str]:
+    for run in runs:
+        if not run.progress.complete:
+            yield f"{run.name} is unfinished: {shortfall(run.progress)}."
+        if not run.audit.intact:
+            yield f"{run.name} fails its audit."
+
+
+def _under(settings: Sequence[Figures], least: float) -> Iterator[str]:
+    for s in settings:
+        if s.delivery_score is None:
+            yield f"{s.label} has no delivery score."
+        elif s.delivery_score < least:
+            yield f"{s.label} scores {100 * s.delivery_score:.6g}%, under {100 * least:.6g}%."
+
+
+def _fail(faults: Sequence[str]) -> None:
+    if faults:
+        raise CheckFailedError("\n  - ".join(["the gate failed:", *faults]))

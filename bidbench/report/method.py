@@ -1,0 +1,203 @@
+"""How a run was made and what went wrong in it, from its own records."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from bidbench.ledger import records
+from bidbench.ledger.folder import RunFolder
+from bidbench.report.audited import Audited
+from bidbench.report.intervals import SAMPLES
+from bidbench.report.measures import clusters, grouped, started, uncached_cost
+from bidbench.report.rows import Row
+from bidbench.report.tables import Cell, Table
+from bidbench.report.words import count, number, seconds, spaced, usd
+from bidbench.suite.config import Setting
+
+Link = Callable[[Row], str | None]
+
+RULES = (
+    "The delivery score weighs each workflow equally. Every attempt that started is in the "
+    "denominator, whatever ended it, and none was run again.",
+    f"Intervals are 95% ones, from {SAMPLES:,} seeded bootstrap samples that reweight whole cases "
+    "with their repeats and variants. Each end allows for one more case as bad for it as can be, "
+    "so a perfect score still has an interval.",
+    "Cost prices every prompt token at the input rate, with the tier chosen for each request. The "
+    "cached cost uses the rates for cache reads and writes.",
+    "Latency runs from handing over the prompt to the end of the answer. It leaves out the CLI's "
+    "start-up and a caller's turns.",
+)
+LIMITS = (
+    "They describe a model behind one CLI under these budgets, not the model alone.",
+    "Repeats of a case are not independent problems. Intervals say how far other cases like these "
+    "could move a figure, and nothing about work that is unlike them.",
+    "Cost is an estimate from list prices, not an invoice. Latency depends on the provider's load "
+    "and the network on the day.",
+    "Best trade-offs are marked by the estimates alone. To test a difference, use `bidbench "
+    "compare`: intervals can overlap when a paired difference is clear.",
+    "Forecasts look back at outcomes that are already known. They don't establish accuracy ahead.",
+    "An audit shows that the figures follow from the evidence. It can't show that a model never "
+    "saw the cases, or that this was the only run made.",
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    facts: dict[str, str]
+    tables: list[Table]
+
+
+def method_of(run: Audited, link: Link = lambda row: None) -> Method:
+    folder = run.folder
+    tables = [
+        _settings(run),
+        _prices(folder),
+        _prose("Departures from the method", ("Of", "Departure"), list(_departures(folder))),
+        _canaries(folder),
+        _prose("Starts, pauses and stops", ("When", "What"), _events(folder)),
+        _endings(run, link),
+    ]
+    return Method(_facts(run), [table for table in tables if table.rows])
+
+
+def _prose(title: str, header: tuple[str, ...], rows: Sequence[Sequence[Cell | str]]) -> Table:
+    return Table(title, header, rows, prose=True)
+
+
+def _facts(run: Audited) -> dict[str, str]:
+    manifest, opened = run.folder.manifest, run.folder.of_kind(records.Opened)
+    budgets, grades = manifest.config.budgets, run.folder.grades
+    kinds = Counter(spaced(case.kind) for case in run.folder.cases.values())
+    distinct, spent = len(clusters(run.rows)), uncached_cost(started(run.rows))
+    variants = f", in {count(distinct, 'family', 'families')}" * (distinct < kinds.total())
+    versions = manifest.versions | ({"grader": grades.grader_version} if grades else {})
+    places = (f"{o.sandbox} {o.sandbox_version} on {o.platform}" for o in opened)
+    facts = {
+        "Began": _when(manifest.created),
+        "Cases": ", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common()) + variants,
+        "Attempts": f"{len(run.rows):,} scheduled, {count(manifest.config.repeats, 'repeat')} of "
+        f"each case for each setting, seed {manifest.config.seed}",
+        "Budgets": f"{budgets.deadline_s:g} s, {count(budgets.responses, 'response')}, "
+        f"{count(budgets.tool_calls, 'tool call')}, "
+        f"{budgets.output_tokens:,} output tokens a response",
+        "Sandbox": "; ".join(dict.fromkeys(places)),
+        "Versions": ", ".join(f"{name} {version}" for name, version in versions.items()),
+        "CLI builds": "; ".join(
+            f"{b.agent} {b.version}, SHA-256 {b.sha256}" for b in manifest.builds
+        ),
+        "Cost of all attempts": usd(spent.usd, spent.unsure > 0),
+        "Digest": run.audit.digest or "",
+    }
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def _players(run: RunFolder) -> list[Setting]:
+    config = run.manifest.config
+    return [*config.settings, *([config.caller] if config.caller else [])]
+
+
+def _settings(run: Audited) -> Table:
+    rows, opened = grouped(run.rows, lambda row: row.setting), run.folder.of_kind(records.Opened)
+
+    def describe(s: Setting) -> list[Cell | str]:
+        served = {row.served_model for row in rows.get(s.name, ()) if row.served_model}
+        urls = {record.endpoints[s.name] for record in opened if s.name in record.endpoints}
+        return [
+            s.name,
+            f"{s.agent} {s.version}",
+            Cell(s.model, f"served as {', '.join(sorted(served))}" if served - {s.model} else ""),
+            s.effort,
+            "simulator" if run.simulated else ", ".join(sorted(urls)),
+        ]
+
+    header = ("Setting", "CLI", "Model", "Effort", "Provider")
+    return _prose("Settings", header, [describe(s) for s in _players(run.folder)])
+
+
+def _prices(run: RunFolder) -> Table:
+    priced = dict.fromkeys((setting.model, setting.prices) for setting in _players(run))
+    rows: list[list[Cell | str]] = []
+    for model, prices in priced:
+        tiers = prices.tiers if prices else ()
+        if not tiers:
+            rows.append([model, "any", *["unknown"] * 5])
+        for tier in tiers:
+            limit = tier.up_to_prompt_tokens
+            size = f"up to {number(limit)}" if limit else "more" if tiers[1:] else "any"
+            rates = tier.input, tier.output, tier.cache_read, tier.cache_write, tier.cache_write_1h
+            rows.append([model, size, *("unknown" if r is None else f"${r:g}" for r in rates)])
+    sources = dict.fromkeys(f"Source: {prices.source}" for _, prices in priced if prices)
+    return Table(
+        "Prices",
+        ("Model", "Prompt tokens", "Input", "Output", "Cache read", "Cache write", "1 h write"),
+        rows,
+        " ".join(["US dollars per million tokens.", *sources]),
+    )
+
+
+def _departures(run: RunFolder) -> Iterator[list[str]]:
+    for build in run.manifest.builds:
+        yield from ([f"{build.agent} {build.version}", text] for text in build.traits.departures)
+    for setting, cases in run.manifest.unshowable.items():
+        for case, reason in cases.items():
+            yield [setting, f"Can't be shown {case}, which counts as client_limit: {reason}"]
+    gaps = ((o.sandbox, gap) for o in run.of_kind(records.Opened) for gap in o.sandbox_gaps)
+    yield from ([f"{sandbox} sandbox", gap] for sandbox, gap in dict.fromkeys(gaps))
+
+
+def _canaries(run: RunFolder) -> Table:
+    def result(canary: records.Canary) -> Cell:
+        failed = "; ".join(f"{c.name}: {c.detail}" for c in canary.checks if not c.passed)
+        passed = f"passed {count(len(canary.checks), 'check')}"
+        return Cell(passed) if canary.passed else Cell("failed", failed)
+
+    rows: list[list[Cell | str]] = [
+        [Cell(c.setting, c.node or ""), "live" if c.live else "scripted", result(c)]
+        for c in run.of_kind(records.Canary)
+    ]
+    tried = {canary.setting for canary in run.of_kind(records.Canary)}
+    rows += [[s.name, "", "not run"] for s in run.manifest.config.settings if s.name not in tried]
+    return _prose("Canaries", ("Setting", "Provider", "Result"), rows)
+
+
+def _events(run: RunFolder) -> list[list[Cell | str]]:
+    return [[_when(record.at), what] for record in run.records if (what := _event(record))]
+
+
+def _event(record: records.Record) -> str | None:
+    match record:
+        case records.Opened():
+            return (
+                f"bidbench {record.bidbench} took the run, with {count(record.workers, 'worker')}."
+            )
+        case records.Paused():
+            return f"Paused for {seconds(record.wait_s)}: {record.reason}"
+        case records.Closed():
+            return f"Stopped early: {record.reason}" if record.reason else "Dispatch ended."
+        case records.Probe():
+            return f"A probe of {record.setting} ended as {record.summary.outcome}."
+        case records.Repaired():
+            return "Half a line that a crash left in the ledger was set aside."
+        case records.Graded():
+            return f"Graded, into {record.file}."
+    return None
+
+
+def _endings(run: Audited, link: Link) -> Table:
+    failed = [row for row in run.rows if row.outcome not in (None, "completed")]
+    return _prose(
+        "Attempts that did not complete",
+        ("Attempt", "Outcome", "Detail"),
+        [
+            [
+                Cell(row.case, f"{row.setting}, repeat {row.repeat}", link=link(row)),
+                Cell(str(row.outcome), str(row.cause)),
+                f"{row.detail:.300}",
+            ]
+            for row in failed
+        ],
+    )
+
+
+def _when(at: str) -> str:
+    return f"{at[:10]} {at[11:19]} UTC"

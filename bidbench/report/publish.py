@@ -1,0 +1,39 @@
+"""The whole report of some runs: audited, printed and written."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+from bidbench.report.audited import (
+    Audited,
+    all_settings,
+    audit_all,
+    open_runs,
+    report_notices,
+    verdict_lines,
+)
+from bidbench.report.destination import destination, write_report
+from bidbench.report.markdown import markdown
+from bidbench.report.pages import INDEX, Pages, Stories
+from bidbench.report.tables import summary_tables
+from bidbench.report.terminal import print_lines, print_tables
+from bidbench.report.tradeoffs import tradeoffs
+
+MARKDOWN = "report.md"
+
+
+def publish(
+    paths: Sequence[Path], suite: Path | None, out: Path | None, show_answers: bool
+) -> list[Audited]:
+    folders, stories = open_runs(paths), Stories()
+    out = destination(paths, out, show_answers)
+    runs = audit_all(folders, suite, stories.visit)
+    pages, best = Pages(runs, stories, show_answers), tradeoffs(runs)
+    print_tables(summary_tables(all_settings(runs)))
+    print_lines(filter(None, [best.reading]))
+    print_lines(report_notices(runs), "yellow")
+    print_lines(verdict_lines(runs))
+    write_report(out, [MARKDOWN, *pages.names], chain([markdown(runs, best)], pages.render(best)))
+    private = " These pages show private answers." if show_answers else ""
+    print_lines([f"Wrote {out / INDEX} and {out / MARKDOWN}{private and '.' + private}"])
+    return runs

@@ -1,0 +1,193 @@
+"""An attempt's transcript as the steps that a page shows, cut to a size that opens quickly."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bidbench.ledger.grades import Check
+from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript
+from bidbench.report.tables import Table
+from bidbench.report.words import count, number, seconds, spaced, usd
+from bidbench.suite.case import Case
+
+ANSWER_LENGTH = 20_000
+_TEXT_LENGTH = 6_000
+_RESULT_LENGTH = 2_000
+_CELL_LENGTH = 200
+_TABLE_ROWS = 20
+# A response can ask for any number of calls, though only a budget's worth are run.
+_CALLS = 64
+_STOPS = {"end": "Answered", "max_tokens": "Reached the output limit", "refusal": "Refused"}
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    label: str
+    text: str
+    # Characters that were left out.
+    cut: int
+    style: Literal["prose", "code", "folded"]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    actor: Literal["model", "code", "person"]
+    title: str
+    excerpts: tuple[Excerpt, ...] = ()
+    checks: tuple[Check, ...] = ()
+    table: Table | None = None
+    # The id of a source that the page shows once, in place of the result.
+    source: str | None = None
+    meter: str = ""
+    failed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    steps: tuple[Step, ...]
+    # The last message, if the agent ended its turn with one.
+    answer: Excerpt | None
+    retries: int
+
+
+def excerpt(
+    text: str, length: int, style: Literal["prose", "code", "folded"] = "code", label: str = ""
+) -> Excerpt:
+    return Excerpt(label, text[:length], max(0, len(text) - length), style)
+
+
+def story_of(case: Case, transcript: Transcript) -> Story:
+    steps: list[Step] = []
+    for step in transcript.steps:
+        if isinstance(step, Said):
+            steps.append(_said(step, case, first=not steps))
+        elif isinstance(step, Replied):
+            steps.append(_replied(step))
+        else:
+            steps += _ran(step, case)
+    last = transcript.steps[-1] if transcript.steps else None
+    answered = isinstance(last, Replied) and not last.calls and last.text
+    retries = sum(isinstance(s, Ran) and bool(s.detail.get("retry")) for s in transcript.steps)
+    answer = excerpt(transcript.answer, ANSWER_LENGTH) if answered else None
+    return Story(tuple(steps), answer, retries)
+
+
+def _said(said: Said, case: Case, first: bool) -> Step:
+    if first and not case.caller:
+        return Step(
+            "person", "Asked", (excerpt(said.text, _TEXT_LENGTH, "folded", "The task as sent"),)
+        )
+    played = (
+        "scripted"
+        if first or (case.caller and case.caller.script is not None)
+        else "played by a model"
+    )
+    return Step(
+        "person", f"The caller said ({played})", (excerpt(said.text, _TEXT_LENGTH, "prose"),)
+    )
+
+
+def _replied(reply: Replied) -> Step:
+    names = ", ".join(dict.fromkeys(f"{call.name:.64}" for call in reply.calls[:_CALLS]))
+    title = _STOPS.get(reply.stop or "", "Did not finish")
+    texts = [
+        excerpt(reply.thinking, _TEXT_LENGTH, "folded", "Thinking"),
+        excerpt(reply.text, _TEXT_LENGTH, "prose"),
+        *map(_call, reply.calls[:_CALLS]),
+        excerpt(
+            f"and {len(reply.calls) - _CALLS:,} more calls" * (len(reply.calls) > _CALLS),
+            99,
+            "prose",
+        ),
+        excerpt(reply.error or "", _RESULT_LENGTH, label="Error"),
+    ]
+    usage = reply.usage
+    partial = usage.prompt is None or usage.output is None
+    cached = f" ({usage.cache_read:,} cached)" if usage.prompt is not None else ""
+    return Step(
+        "model",
+        f"Called {names}" if reply.stop == "tools" else title,
+        tuple(text for text in texts if text.text),
+        meter=f"Tokens in {number(usage.prompt)}{cached}, out {number(usage.output)} · "
+        f"{seconds(reply.duration_s)} · {usd(reply.cost_usd, partial)} uncached, "
+        f"{usd(reply.cost_cached_usd, partial)} with the cache",
+        failed=reply.stop not in ("end", "tools"),
+    )
+
+
+def _call(call: Call) -> Excerpt:
+    arguments = call.arguments
+    if arguments is None:
+        text = "(arguments that are not a JSON object)"
+    else:
+        # Scripts and queries are easier to read without JSON's escapes.
+        lines = {
+            k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
+            for k, v in arguments.items()
+        }
+        text = "\n".join(v if k == "code" else f"{k}: {v}" for k, v in lines.items())
+    return excerpt(text or "(no arguments)", _TEXT_LENGTH, label=f"{call.name:.64}")
+
+
+def _ran(ran: Ran, case: Case) -> Iterator[Step]:
+    detail, name = ran.detail, ran.call.name
+    retry = " (a retry)" if detail.get("retry") else ""
+    if checks := tuple(Check(**check) for check in detail.get("checks", ())):
+        refused = not all(check.passed for check in checks)
+        title = f"{'Refused' if refused else 'Checked'} the call of {name}{retry}"
+        yield Step("code", title, checks=checks, failed=refused)
+        if refused:
+            return
+    yield _result(ran, case, "" if checks else retry)
+    if person := detail.get("person"):
+        yield Step("person", "Decided (scripted)", (excerpt(person, _TEXT_LENGTH, "prose"),))
+
+
+def _result(ran: Ran, case: Case, retry: str) -> Step:
+    detail, name = ran.detail, ran.call.name
+    source = (ran.call.arguments or {}).get("id") if name == "read_source" else None
+    title, table, text = f"{name} {'failed' if ran.is_error else 'returned'}", None, ran.text
+    if isinstance(source, str) and case.sources.get(source) == ran.text:
+        return Step("code", "Returned a source", source=source)
+    if "database_error" in detail:
+        title, text = "The database rejected it", detail["database_error"]
+    elif "table" in detail:
+        title = f"{name} returned {count(len(detail['table']['rows']), 'row')}"
+        table, text = _rows(detail["table"]), ""
+    elif "sections" in detail:
+        given = sum(section["shown"] for section in detail["sections"])
+        title, table = f"Retrieved {count(given, 'section')}", _sections(detail)
+    elif proposal := detail.get("proposal"):
+        title = f"Recorded proposal {proposal['id']}: {spaced(proposal['status'])}"
+    shown = excerpt(
+        text, _RESULT_LENGTH, "folded" if table else "code", "What the model saw" if table else ""
+    )
+    return Step(
+        "code",
+        title + retry,
+        (shown,) if text else (),
+        table=table,
+        meter=seconds(ran.duration_s),
+        failed=ran.is_error,
+    )
+
+
+def _rows(found: Mapping[str, Any]) -> Table:
+    def cell(value: object) -> str:
+        text = "null" if value is None else str(value)
+        return text[:_CELL_LENGTH] + "…" * (len(text) > _CELL_LENGTH)
+
+    more = len(found["rows"]) - _TABLE_ROWS
+    rows = [list(map(cell, row)) for row in found["rows"][:_TABLE_ROWS]]
+    note = f"The evidence has {count(more, 'more row')}." if more > 0 else ""
+    return Table("", list(map(cell, found["columns"])), rows, note)
+
+
+def _sections(detail: Mapping[str, Any]) -> Table:
+    rows = [
+        [f"{s['id']} {s['title']}", f"{s['score']:.2f}", "shown" if s["shown"] else "not shown"]
+        for s in detail["sections"]
+    ]
+    note = f"The model saw only the best sections above the threshold of {detail['threshold']:g}."
+    return Table("", ("Section", "Score", "To the model"), rows, note, prose=True)

@@ -1,0 +1,90 @@
+"""Which settings are worth paying for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import comb
+
+from bidbench.report import paired
+from bidbench.report.audited import Audited, all_settings, first_mismatch
+from bidbench.report.figures import Figures
+from bidbench.report.intervals import TAIL
+from bidbench.report.words import count, percent, seconds, some, span, usd
+
+# A cost with more of its attempts unknown than this is too far from the truth to rank by.
+MOST_UNSURE_SHARE = 0.1
+Measure = Callable[[Figures], float | None]
+
+
+@dataclass(frozen=True)
+class Highlight:
+    title: str
+    label: str
+    figure: str
+    aside: str
+
+
+@dataclass(frozen=True)
+class Tradeoffs:
+    # Labels of the settings that no other beats on both score and cost, or score and latency.
+    on_cost: list[str]
+    on_latency: list[str]
+    highlights: list[Highlight]
+    reading: str
+
+
+def tradeoffs(runs: Sequence[Audited]) -> Tradeoffs:
+    """Only finished settings of one suite are ranked."""
+    ranked = [s for s in all_settings(runs) if s.progress.complete and s.delivery.accepted]
+    finished = [s for s in all_settings(runs) if s.progress.complete and s.workflows]
+    if len(finished) < 2 or not ranked or first_mismatch(runs):
+        return Tradeoffs([], [], [], "")
+    by_cost, by_latency = frontier(ranked, _cost), frontier(ranked, lambda s: s.median_latency_s)
+    top = max([*reversed(by_cost), *ranked], key=lambda s: s.delivery_score or 0)
+    ci = f"95% interval {span(top.delivery_ci, percent)}"
+    highlights = [Highlight("Highest score", top.label, percent(top.delivery_score), ci)]
+    for s in by_cost[:1]:
+        aside = f"per 100 accepted, scoring {percent(s.delivery_score)}"
+        highlights.append(Highlight("Lowest cost", s.label, _price(s), aside))
+    for s in by_latency[:1]:
+        aside = f"median, scoring {percent(s.delivery_score)}"
+        highlights.append(Highlight("Fastest", s.label, seconds(s.median_latency_s), aside))
+    labels = ([s.label for s in best] for best in (by_cost, by_latency))
+    return Tradeoffs(next(labels), next(labels), highlights, _reading(runs, finished, top))
+
+
+def frontier(settings: Sequence[Figures], measure: Measure) -> list[Figures]:
+    """From the least of `measure` up, each setting that outscores all with less."""
+    points = [(x, -(s.delivery_score or 0), s) for s in settings if (x := measure(s)) is not None]
+    best: list[tuple[float, float, Figures]] = []
+    for point in sorted(points, key=lambda point: point[:2]):
+        if not best or point[1] < best[-1][1] or point[:2] == best[-1][:2]:
+            best.append(point)
+    return [setting for *_, setting in best]
+
+
+def _cost(s: Figures) -> float | None:
+    sure = s.delivery_cost.unsure <= MOST_UNSURE_SHARE * s.delivery.attempts
+    return s.cost_per_100_accepted_usd if sure else None
+
+
+def _price(s: Figures) -> str:
+    return usd(s.cost_per_100_accepted_usd, s.cost_is_lower_bound)
+
+
+def _reading(runs: Sequence[Audited], settings: Sequence[Figures], top: Figures) -> str:
+    rows = {s.label: run.rows_of(s) for run in runs for s in run.settings}
+    # The top was picked after the fact, so every pair counts as compared.
+    tail = TAIL / comb(len(settings), 2)
+
+    def is_behind(s: Figures) -> bool:
+        shared = paired.on_shared_cases(rows[s.label], rows[top.label])
+        return paired.score_change(*shared, tail).direction > 0
+
+    close = [s for s in settings if s is not top and not is_behind(s)]
+    cases = count(top.delivery.cases, "case")
+    if not close:
+        return f"On {cases}, {top.label} scores higher than every other setting, beyond chance."
+    return (
+        f"On {cases}, the data can't tell the score of {top.label} apart from that of "
+        f"{some([s.label for s in close])}. That does not make them equal: it takes more cases."
+    )
