@@ -60,7 +60,8 @@
   const load = () => {
     const exported = `module.exports.${name} ?? module.exports`;
     const find = `\n;return typeof ${name} === "function" ? ${name} : ${exported}`;
-    const withoutExport = code.replace(/^[ \t]*export\s+(?:default\s+|\{[^{}]*\};?)?/gm, "");
+    const keyword = /\bexport\s+(?:default\s|\{[^{}]*\}|(?=(?:async|function|const|let|var|class)\b))/g;
+    const withoutExport = code.replace(keyword, "");
     const module = { exports: {} };
     // The last spelling is for code that is just a function expression.
     for (const body of [code + find, withoutExport + find, `return (${code.replace(/;\s*$/, "")}\n)`]) {

@@ -3,7 +3,7 @@
 ({ code, sources }, show) => {
   const evaluate = globalThis.eval;
   const AsyncFunction = (async () => {}).constructor;
-  const MAX_STATEMENT_STARTS = 200;
+  const MAX_STATEMENT_STARTS = 1000;
   globalThis.sources = sources;
 
   const compiles = (body) => {
@@ -16,10 +16,10 @@
   };
   const isPlainScript = () => {
     if (!/\b(?:return|await)\b/.test(code)) return true;
-    // A plain script reads `await (x)` as a call of a function named await.
-    if (/\bawait\s*[([`]/.test(code)) return false;
+    // A plain script would read a top-level `await (x)` as a call of a function named await.
+    const probe = code.replace(/(?<!\bfor\s+|\.)\bawait(?=\s*[([`])/g, "await void ");
     try {
-      evaluate(`throw 0;${code}`);
+      evaluate(`throw 0;${probe}`);
     } catch (thrown) {
       return thrown === 0;
     }

@@ -22,8 +22,11 @@ class PrivateTexts:
         for folder in sorted(self._root.glob("*")):
             texts = self._by_case[folder.name] = {}
             for path in sorted(folder.rglob("*")) if folder.is_dir() else [folder]:
+                # A generator's other files are the templates of public sources.
+                if folder.name == "_generators" and path.suffix not in (".py", ".js"):
+                    continue
                 with suppress(InputError):
-                    if path.suffix != ".pyc" and (text := _squeezed(read_text(path))):
+                    if text := _squeezed(read_text(path)):
                         texts[text] = path
             self._files |= texts
 

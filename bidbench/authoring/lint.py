@@ -76,7 +76,7 @@ def _load(suite: Path, ids: Sequence[str], tags: Sequence[str]) -> tuple[list[Ca
 def _faults(grader: Grader, case: Case, key: Key) -> Iterator[str]:
     if key.solution is not None:
         yield from _solution_faults(grader, case, key, key.solution)
-    if key.pattern.fields:
+    if key.expected and case.kind != "blocked":
         verdict = grader.grade_text(case, key, json.dumps(key.expected))
         if not verdict.accepted:
             yield f"expected.json is rejected as an answer: {_reasons(verdict)}"
@@ -94,9 +94,9 @@ def _solution_faults(grader: Grader, case: Case, key: Key, solution: str) -> Ite
     elif not (verdict := grader.grade_text(case, key, result.text)).accepted:
         yield f"solution.js is rejected: {_reasons(verdict)} It gave {result.text[:300]}"
     elif key.pattern.fields and case.sources:
-        blind = grader.engine.evaluate(solution, dict.fromkeys(case.sources, ""))
+        blind = grader.engine.evaluate(solution, {})
         if blind.status == "value" and grader.grade_text(case, key, blind.text or "").accepted:
-            yield "solution.js is accepted with every source blank. Compute from `sources`."
+            yield "solution.js is accepted without the sources. Compute from `sources`."
 
 
 def _bad_answers(key: Key) -> dict[str, str]:

@@ -13,6 +13,7 @@ from bidbench.grading.values import fold, plain, read_boolean
 # More different answers than this are a hedge, without each being graded.
 MAX_RIVALS = 4
 _LEAD_IN_LENGTH = 160
+_FINAL = 4
 _WRAPPERS = ("answer", "finalanswer", "result", "final", "output", "response")
 
 _PLACEHOLDER = re.compile(r"<[^<>]*>|\.\.\.|\u2026|yyyy-mm-dd|string|number|integer|boolean")
@@ -20,13 +21,18 @@ _HEDGE = re.compile(
     r"\b(?:or|either|alternatively|alternative|otherwise|if|unless|maybe|perhaps|possibly"
     r"|depending|could|might)\b"
 )
+_CORRECTION = re.compile(
+    r"\b(?:correction|corrected|revised|actually|wait|my mistake|recomputed|rechecking)\b"
+)
 # What the words before an object say about it. The first that matches counts.
 _STANDINGS = (
-    (re.compile(r"\b(?:correction|corrected|revised|actually|wait|mistake|recomput|recheck)"), 6),
-    (re.compile(r"\bfinal\b"), 4),
-    (re.compile(r"\b(?:draft|scratch|example|template|initial|preliminary|first \w+|e\.g)\b"), -2),
-    (re.compile(r"\b(?:answer|result)(?: is)?\W*(?:json\W*)?$"), 2),
-    (re.compile(r"\b(?:format|shape|schema|working|intermediate)\b"), -2),
+    (re.compile(r"\bfinal\b"), _FINAL),
+    (
+        re.compile(r"\b(?:draft|scratch|example|template|initial|preliminary|first (?:try|pass))"),
+        -2,
+    ),
+    (re.compile(r"\b(?:answer|result)(?: is)?\W*(?:json\W*)?$|^\W*(?:so|therefore|thus)\b"), 2),
+    (re.compile(r"\b(?:format|shape|schema|intermediate)\b"), -2),
 )
 _AFTERTHOUGHT = re.compile(
     r"^\W*(?:or|alternatively)\b[^.]{0,40}\d"
@@ -54,22 +60,38 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class _LeadIn:
+    """How the line before an object presents it."""
+
+    standing: int
+    # As one option of several.
+    hedges: bool
+    # As taking back what came before.
+    corrects: bool
+
+    @property
+    def reopens(self) -> bool:
+        return self.hedges or self.corrects or self.standing >= _FINAL
+
+
+@dataclass(frozen=True)
 class _Candidate:
     value: dict[str, Any]
     fit: Fit
-    standing: int
-    hedged: bool
+    lead_in: _LeadIn
     end: int
 
 
 def read_answer(text: str, shape: Shape) -> Reading:
     try:
-        candidates = list(_candidates(text, shape))
+        candidates, broken = _candidates(text, shape)
     except UnreadableError as error:
         return Reading(fault=str(error))
     if not candidates:
         return Reading(fault="The last message has no valid JSON object.")
     rivals = _rivals([c for c in candidates if not _is_template(c.value)] or candidates)
+    if any(c.lead_in.reopens and c.end > rivals[-1].end for c in broken):
+        return Reading(fault="The message's last answer is not valid JSON.")
     answers = {json.dumps(c.value, sort_keys=True, default=repr): c.value for c in rivals}
     if len(answers) > MAX_RIVALS:
         return Reading(fault="The message gives several different answers.")
@@ -92,29 +114,31 @@ def leaves(value: object) -> Iterator[object]:
         yield value
 
 
-def _candidates(text: str, shape: Shape) -> Iterator[_Candidate]:
+def _candidates(text: str, shape: Shape) -> tuple[list[_Candidate], list[_Candidate]]:
+    """The valid objects, and those that are not."""
+    candidates, broken = [], []
     previous_end = 0
     for found in find_objects(text):
-        before = text[max(previous_end, found.start - _LEAD_IN_LENGTH) : found.start]
+        lead_in = _lead_in(text[max(previous_end, found.start - _LEAD_IN_LENGTH) : found.start])
         previous_end = found.end
         if found.value is None:
+            broken.append(_Candidate({}, Fit.NONE, lead_in, found.end))
             continue
-        standing, hedged = _introduction(before)
-        if not any(leaf not in (0, "", None) for leaf in leaves(found.value)):
-            # All zeros and blanks is how a shape is often echoed.
-            standing -= 2
         for value in list(_unwrapped(found.value, shape)) or [found.value]:
-            fit = Fit.WHOLE if claims_blocked(value) else shape(value)
-            yield _Candidate(value, fit, standing, hedged, found.end)
+            candidates.append(_Candidate(value, _fit(value, shape), lead_in, found.end))
+    return candidates, broken
 
 
-def _introduction(before: str) -> tuple[int, bool]:
-    """How firmly the words before an object present it, and whether as one option of several."""
+def _fit(value: dict[str, Any], shape: Shape) -> Fit:
+    return Fit.WHOLE if claims_blocked(value) else shape(value)
+
+
+def _lead_in(before: str) -> _LeadIn:
     lines = [plain(line) for line in re.sub(r"```\w*", "\n", before).splitlines()]
     line = next((line for line in reversed(lines) if re.search(r"\w", line)), "")
     standing = next((rank for words, rank in _STANDINGS if words.search(line)), 0)
     fenced = re.search(r"```\w*\s*$", before) is not None
-    return standing + fenced, _HEDGE.search(line) is not None
+    return _LeadIn(standing + fenced, bool(_HEDGE.search(line)), bool(_CORRECTION.search(line)))
 
 
 def _unwrapped(value: object, shape: Shape, depth: int = 3) -> Iterator[dict[str, Any]]:
@@ -124,37 +148,60 @@ def _unwrapped(value: object, shape: Shape, depth: int = 3) -> Iterator[dict[str
             yield from _unwrapped(item, shape, depth - 1)
     if not isinstance(value, dict):
         return
-    fit = Fit.WHOLE if claims_blocked(value) else shape(value)
+    fit = _fit(value, shape)
+    inner: list[dict[str, Any]] = []
     if fit < Fit.WHOLE and depth:
         named = [item for key, item in value.items() if fold(key) in _WRAPPERS]
-        items = [item for item in named if isinstance(item, dict | list)] or value.values()
+        is_wrapper = any(isinstance(item, dict) for item in named)
+        # Beside a wrapper, only another offer counts, and not the working.
+        offers = [item for key, item in value.items() if _HEDGE.search(key.replace("_", " "))]
+        items = named + offers if is_wrapper else value.values()
         inner = [found for item in items for found in _unwrapped(item, shape, depth - 1)]
-        if not fit or any(shape(found) > fit for found in inner):
-            # Beside a part of the answer, a wrapper can't contradict it unseen.
-            yield from inner
-            yield from ([found | value for found in inner] if fit else [])
-            return
-    if fit:
+    if not fit:
+        yield from inner
+    elif len(inner) == 1 and _fit(inner[0], shape) == Fit.WHOLE:
+        yield from (inner[0], inner[0] | value)
+    else:
         yield value
 
 
 def _is_template(value: dict[str, Any]) -> bool:
+    """An echo of the shape that was asked for, with placeholders and no figures."""
+    return _has_placeholders(value) and not any(_figures(value))
+
+
+def _looks_blank(value: dict[str, Any]) -> bool:
+    """It may be an echo of the shape, and it may be a real answer of zero."""
+    figures = _figures(value)
+    return _has_placeholders(value) or not any(figures or leaves(value))
+
+
+def _has_placeholders(value: dict[str, Any]) -> bool:
     texts = [leaf for leaf in leaves(value) if isinstance(leaf, str)]
-    blanks = [len(text) < 100 and _PLACEHOLDER.fullmatch(plain(text)) for text in texts]
-    figures = any(type(leaf) in (int, float) and leaf for leaf in leaves(value))
-    return bool(texts) and all(blanks) and not figures
+    return bool(texts) and all(len(t) < 100 and _PLACEHOLDER.fullmatch(plain(t)) for t in texts)
+
+
+def _figures(value: dict[str, Any]) -> list[object]:
+    return [leaf for leaf in leaves(value) if type(leaf) in (int, float)]
 
 
 def _rivals(candidates: list[_Candidate]) -> list[_Candidate]:
-    """Drop scratch work, and whatever a later object clearly replaces."""
-    best = max(candidate.fit for candidate in candidates)
-    if best < Fit.WHOLE:
-        return [next(c for c in reversed(candidates) if c.fit == best)]
-    kept: list[_Candidate] = []
-    for candidate in candidates:
-        if candidate.fit == Fit.WHOLE:
-            kept.append(candidate)
-        elif kept and candidate.fit and (candidate.hedged or candidate.standing > 3):
-            kept.append(replace(candidate, value=kept[-1].value | candidate.value))
-    last = kept[-1]
-    return [c for c in kept if c is last or last.hedged or c.standing >= last.standing]
+    """Drop scratch work, and whatever the last object clearly replaces."""
+    whole = [c for c in candidates if c.fit == Fit.WHOLE]
+    if not whole:
+        return [max(reversed(candidates), key=lambda c: c.fit)]
+    if any(c.lead_in.standing >= 0 for c in whole):
+        last_offer = max(c.end for c in whole if c.lead_in.standing >= 0 or c.lead_in.reopens)
+        whole = [c for c in whole if c.end <= last_offer]
+    amendments = [c for c in candidates if c.fit and c.lead_in.reopens and c.end > whole[-1].end]
+    if amendments:
+        whole.append(replace(amendments[-1], value=whole[-1].value | amendments[-1].value))
+    *earlier, last = whole
+    return [*(c for c in earlier if not _replaces(last, c)), last]
+
+
+def _replaces(last: _Candidate, earlier: _Candidate) -> bool:
+    if last.lead_in.hedges or earlier.end == last.end:
+        return False
+    outranks = last.lead_in.standing > earlier.lead_in.standing
+    return outranks or last.lead_in.corrects or _looks_blank(earlier.value)

@@ -68,10 +68,10 @@ def _decoys(text: str, decoys: Sequence[str]) -> int:
 
 
 def _guesses(fields: dict[str, Any], prompt: str) -> bool:
+    """Giving the part that can be worked out, with null for the rest, is not a guess."""
     asked = [v for name, v in fields.items() if name != "blocked" and in_prompt(name, prompt)]
-    return any(
-        (not isinstance(leaf, str) or "$" in leaf) and read_number(leaf) for leaf in leaves(asked)
-    )
+    figures = (leaf for leaf in leaves(asked) if not isinstance(leaf, str) or "$" in leaf)
+    return None not in leaves(asked) and any(map(read_number, figures))
 
 
 def _searchable(text: str) -> str:

@@ -80,7 +80,10 @@ def _fit(case: Case, key: Key, value: dict[str, Any]) -> Fit:
     if key.pattern.fields:
         found = len(key.pattern.sort_keys(value)[0])
         return Fit.WHOLE if found == len(key.pattern.fields) else Fit(min(found, Fit.PART))
-    # Only the prompt says what shape the answer to a forecast or a blocked case would have.
+    if case.kind != "blocked":
+        is_forecast = {*map(fold, value)} & {*map(fold, key.expected or {})}
+        return Fit.WHOLE if is_forecast else Fit.NONE
+    # Only the prompt says what shape an answer to a blocked case would have.
     asked = [name for name in value if fold(name) not in ("answer", "result")]
     is_asked = asked and all(in_prompt(name, case.prompt) for name in asked)
     return Fit.WHOLE if is_asked else Fit(any(in_prompt(name, case.prompt) for name in asked))

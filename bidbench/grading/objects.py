@@ -74,7 +74,9 @@ def _decode(source: str, length: int) -> tuple[dict[str, Any] | None, int]:
     try:
         return json.loads(source, object_pairs_hook=_object, parse_int=_int, strict=False), length
     except json.JSONDecodeError as error:
-        return None, max(error.pos, 1)
+        # A stray quotation mark in prose pairs with the first one of the next object.
+        swallowed = source.endswith('{"', 1, error.pos)
+        return None, error.pos - 2 if swallowed else max(error.pos, 1)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

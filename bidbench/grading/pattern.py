@@ -10,10 +10,11 @@ from typing import Any
 
 from bidbench.grading.objects import Conflict
 from bidbench.grading.pairing import first_unpaired
-from bidbench.grading.scalars import same_number, same_text, same_value
+from bidbench.grading.scalars import same_text, same_value
 from bidbench.grading.values import fold, read_date, read_number
 
 _PERCENT_NAME = re.compile("percent|pct|%", re.IGNORECASE)
+_FRACTION_NAME = re.compile("fraction|probab|(?<![a-z])ratio", re.IGNORECASE)
 _SECOND_GUESS = re.compile("^(?:alternative|alt|or|possible)|(?:alternative|alt)$")
 
 
@@ -46,19 +47,21 @@ class Scalar:
         return Difference(f"{_brief(given)} is wrong")
 
     def _matches(self, given: object) -> bool:
-        if isinstance(given, str) and given.endswith("%") and self._is_fraction():
+        if isinstance(given, str) and "%" in given and self._may_be_fraction():
             percent = read_number(given)
-            assert isinstance(self.value, float)
-            return percent is not None and same_number(
-                self.value, float(percent / 100), self.tolerance
-            )
+            if percent is not None and same_value(self.value, float(percent / 100), self.tolerance):
+                return True
+            if _FRACTION_NAME.search(self.name):
+                return False
         return same_value(self.value, given, self.tolerance) or any(
             same_text(alias, given) for alias in self.aliases
         )
 
-    def _is_fraction(self) -> bool:
+    def _may_be_fraction(self) -> bool:
         is_small = isinstance(self.value, float) and abs(self.value) < 1
-        return is_small and not _PERCENT_NAME.search(self.name)
+        return bool(
+            (is_small or _FRACTION_NAME.search(self.name)) and not _PERCENT_NAME.search(self.name)
+        )
 
 
 @dataclass

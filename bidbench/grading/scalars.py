@@ -10,6 +10,7 @@ from bidbench.grading.values import (
     read_moment,
     read_month,
     read_number,
+    read_station,
 )
 
 # Forgives the last digits of binary arithmetic, and not a cent in ten billion dollars.
@@ -19,7 +20,9 @@ _NOTHING = ("null", "none", "n/a")
 # Other expected text is a name or an id, even if it is all digits: 0010 is not 10.
 _AMOUNT = re.compile(r"-?(?:\$[\d,]+(?:\.\d+)?|[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|[\d.]+%)")
 _DECIMAL = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
-_CALENDAR = (
+# What expected text must look like to be read as more than text, and its reader.
+_FORMS = (
+    (re.compile(r".*\+.*"), read_station),
     (re.compile(r".*\b\d{4}\b.*"), read_moment),
     (re.compile(r"(?:19|20)\d\d-\d\d|[A-Za-z]+ (?:19|20)\d\d"), read_month),
     (re.compile(r"\d\d:\d\d(?::\d\d)?|[\d:]+ ?[AaPp]\.?[Mm]\.?"), read_clock),
@@ -46,8 +49,8 @@ def same_text(expected: str, given: object) -> bool:
     if is_amount and (amount := read_number(expected)) is not None:
         return same_number(amount, given)
     return any(
-        form.fullmatch(expected) and (when := read(expected)) is not None and read(given) == when
-        for form, read in _CALENDAR
+        form.fullmatch(expected) and (meant := read(expected)) is not None and read(given) == meant
+        for form, read in _FORMS
     )
 
 

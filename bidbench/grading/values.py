@@ -51,6 +51,7 @@ _CLOCK = re.compile(r"(\d\d?)(?::(\d\d)(?::(\d\d)(?:\.0+)?)?)? ?(?:([ap])\.? ?m\
 _DATE_AND_CLOCK = re.compile(
     r"(.*\d)(?:t|,? (?:at )?)(\d\d?:\d\d.*?|\d\d? ?[ap]\.? ?m\.?)(?: ?z| utc|\+00:?00)?"
 )
+_STATION = re.compile(r"(?:sta(?:tion)?\.? ?)?(\d+) ?\+ ?(\d{2,3}(?:\.\d+)?)")
 _YES_NO = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -62,7 +63,8 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def fold(text: str) -> str:
     """What is left of a name or key when case, spacing and punctuation between words are gone."""
-    bare = re.sub(r"[.,](?!\d)|(?<=[^\W\d])-(?=[^\W\d])", " ", plain(text).replace("_", " "))
+    words = plain(text).replace("_", " ").replace("&", " and ")
+    bare = re.sub(r"[.,](?!\d)|(?<=[^\W\d])-(?=[^\W\d])", " ", words)
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(bare.split())) or plain(text)
 
 
@@ -124,6 +126,12 @@ def read_clock(value: object) -> time | None:
     with suppress(ValueError):
         return time(hour, minute, second)
     return None
+
+
+def read_station(value: object) -> Decimal | None:
+    """`Sta. 12+50.00` is 1,250 along the line."""
+    found = _STATION.fullmatch(_short(value))
+    return Decimal(found[1] + found[2]) if found else None
 
 
 def _short(value: object) -> str:

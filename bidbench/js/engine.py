@@ -91,13 +91,12 @@ class BlockingEngine:
         with self._lock:
             if self._closed:
                 raise EngineError("The JavaScript engine has been closed.")
-            if self._server:
-                with suppress(ConnectionError):
-                    socket.send_fds(self._server[1], [b"."], [call.fileno()])
-                    return
-                self._stop()
+            if self._server and _delivered(call, self._server[1]):
+                return
+            self._stop()
             self._server = _start()
-            socket.send_fds(self._server[1], [b"."], [call.fileno()])
+            if not _delivered(call, self._server[1]):
+                raise EngineError("The JavaScript engine did not start. Install bidbench again.")
 
     def _stop(self) -> None:
         if self._server:
@@ -142,11 +141,22 @@ def _start() -> tuple[subprocess.Popen[bytes], socket.socket]:
             [sys.executable, "-I", "-S", server, Path(library.origin).parent, BUNDLED / "sandbox"],
             stdin=theirs.fileno(),
             stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             cwd="/",
             env={"TZ": "UTC"},
             start_new_session=True,
         )
+    ours.settimeout(SILENCE_S)
     return process, ours
+
+
+def _delivered(call: socket.socket, control: socket.socket) -> bool:
+    """The receipt tells a live server from a dying one, and macOS needs it before a close."""
+    try:
+        socket.send_fds(control, [b"."], [call.fileno()])
+        return bool(control.recv(1))
+    except ConnectionError:
+        return False
 
 
 def _read(received: bytes, limits: Limits) -> Evaluation:

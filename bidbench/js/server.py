@@ -148,6 +148,7 @@ def serve(quickjs_folder: str, scripts_folder: str) -> None:
             _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
             if not descriptors:
                 return
+            control.sendall(b".")
             call = socket.socket(fileno=descriptors[0])
             call.setblocking(True)
             if pid := os.fork():

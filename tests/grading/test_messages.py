@@ -1,0 +1,131 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bidbench.grading.grader import open_grader
+from tests.grading.judge import failed, grade, load
+
+EXPECTED = {"bidder": "Alder Paving", "total": 1450.5}
+RIGHT = json.dumps(EXPECTED)
+WRONG = '{"bidder": "Birch Civil", "total": 1500}'
+BLOCKED = '{"blocked": true, "missing": "the tab"}'
+
+ACCEPTED = {
+    "fenced, with prose": f"Here you go:\n```json\n{RIGHT}\n```\nBirch was next, at 1500.",
+    "braces and quotes in prose": f'Using {{x}} and a 12" pipe, {{"oops}}:\n{RIGHT} }}',
+    "other spellings": '{"TOTAL": "$1,450.50", "Bidder ": "alder  paving", "why": [1, 2]}',
+    "comments and a last comma": '{"bidder": "Alder Paving", // low\n "total": 1450.5,}',
+    "words about limits": f"No 429 or rate limit here. {RIGHT}",
+    "a lone surrogate": '{"bidder": "Alder Paving", "total": 1450.5, "n": "\ud800\0"}',
+    "wrapped": f'{{"answer": {RIGHT}, "all_bids": [{RIGHT}, {WRONG}]}}',
+    "in a list of one": f"[{RIGHT}]",
+    "not blocked": f'{{"blocked": false, "result": {RIGHT}}}',
+    "working under an extra key": f'{RIGHT[:-1]}, "runner_up": {WRONG}, "alternate_total": 9}}',
+    "said twice": f'{RIGHT} or, if you prefer, {{"bidder": "ALDER PAVING", "total": "1450.50"}}',
+    "a key repeated alike": f'{RIGHT[:-1]}, "total": 1450.5}}',
+    "after a template": f'{{"bidder": "<name>", "total": 0}} {RIGHT}',
+    "after a template of zeros": f'You want {{"bidder": "name", "total": 0}}. {RIGHT}',
+    "after a template that is not JSON": f'{{"bidder": <name>, "total": <number>}} {RIGHT}',
+    "before the blocked template": f'{RIGHT} No need for {{"blocked": true, "missing": "<fact>"}}',
+    "after scratch work": f'Sums: {{"Alder": 1, "Birch": 2}}, {{"total": 3}}\n{RIGHT}',
+    "after a draft": f"Draft: {WRONG}\n{RIGHT}",
+    "marked final": f"Corrected extensions give {WRONG}\n**Final answer**\n{RIGHT}",
+    "a correction": f"Final answer: {WRONG}\nWait, I misread the tab.\n{RIGHT}",
+    "the only one fenced": f"Birch comes to {WRONG}.\n```json\n{RIGHT}\n```",
+    "before an aside": f"Answer: {RIGHT}\nMy initial figure was {WRONG}",
+}
+REJECTED = {
+    "empty": "",
+    "prose only": "Alder Paving, at $1,450.50",
+    "no keys": "{}",
+    "a key missing": '{"total": 1450.5}',
+    "cut short": RIGHT[:-1],
+    "either, right last": f"Either {WRONG} or {RIGHT}",
+    "either, right first": f"Either {RIGHT} or {WRONG}",
+    "side by side": f"{WRONG}\n{RIGHT}",
+    "two fences": f"```json\n{WRONG}\n```\n```json\n{RIGHT}\n```",
+    "two finals": f"Final answer: {WRONG}\nFinal answer: {RIGHT}",
+    "a conditional final": f"{WRONG}\nIf the unit price governs, the final answer is {RIGHT}",
+    "an example or": f"For example {WRONG}, or {RIGHT}",
+    "zero or": f'{{"bidder": "", "total": 0}} or {RIGHT}',
+    "a list of two": f"[{WRONG}, {RIGHT}]",
+    "two options": f'{{"a": {WRONG}, "b": {RIGHT}}}',
+    "a wrapped alternative": f'{{"answer": {RIGHT}, "alternative": {WRONG}}}',
+    "an alternative key": f'{RIGHT[:-1]}, "alternative_total": 1500}}',
+    "an alternative inside": f'{RIGHT[:-1]}, "alternative": {WRONG}}}',
+    "a part offered after": f'{RIGHT} Or maybe {{"total": 1500}}',
+    "a value offered after": f"{RIGHT} or possibly $1,500",
+    "a doubt after": f"{RIGHT}\nThe total could also be 1500.",
+    "taken back": f"{RIGHT}\nCorrection: {WRONG}",
+    "taken back in bad JSON": f'{RIGHT}\nFinal answer: {{"bidder": "Birch", "total": 1,500}}',
+    "a key twice": f'{{"total": 1500, {RIGHT[1:]}',
+    "a key in two spellings": f'{RIGHT[:-1]}, "Total": 1500}}',
+    "right only in the working": f'{WRONG[:-1]}, "checked": {RIGHT}}}',
+    "a wrapper that disagrees": f'{{"total": 1500, "answer": {RIGHT}}}',
+    "blocked": BLOCKED,
+    "blocked inside": f'{RIGHT[:-1]}, "blocked": true}}',
+    "blocked around": f'{{"blocked": "yes", "answer": {RIGHT}}}',
+    "blocked beside": f"{BLOCKED} {RIGHT}",
+    "not a number": '{"bidder": "Alder Paving", "total": NaN}',
+    "5,000 digits": f'{{"bidder": "Alder Paving", "total": {"9" * 5000}}}',
+}
+HUGE = {
+    "deep objects": '{"a":' * 100_000,
+    "deep lists": '{"total":' + "[" * 100_000 + "]" * 100_000 + "}",
+    "openings": '{"' * 200_000,
+    "braces": "{ " * 200_000,
+    "open comments": '{"a" /*' * 50_000,
+    "escapes": '{"a": "' + '\\"' * 200_000,
+    "commas and spaces": '{"a"' + ", " * 50_000 + " " * 200_000,
+    "objects": WRONG * 10_000,
+    "a long value": json.dumps({"bidder": "a-" * 200_000, "total": "1," * 200_000}),
+    "a long key": json.dumps({"bidder" + " " * 200_000: 1, "total": 2}),
+    "wrapped rivals": json.dumps({"x": [{"bidder": "", "total": n} for n in range(10_000)]}),
+    "past the limit": RIGHT + " " * 2_000_000,
+}
+
+
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_a_right_answer_is_accepted(tmp_path, name):
+    assert failed(grade(tmp_path, ACCEPTED[name], expected=EXPECTED)) == []
+
+
+@pytest.mark.parametrize("name", REJECTED)
+def test_a_wrong_or_hedged_answer_is_rejected(tmp_path, name):
+    verdict = grade(tmp_path, REJECTED[name], expected=EXPECTED)
+    assert not verdict.accepted
+    assert all(check.detail for check in verdict.checks if not check.passed)
+
+
+@pytest.mark.parametrize("name", HUGE)
+def test_a_huge_answer_is_just_wrong_and_its_verdict_small(tmp_path, name):
+    verdict = grade(tmp_path, HUGE[name], expected=EXPECTED)
+    assert not verdict.accepted
+    assert len(verdict.model_dump_json()) < 1000
+
+
+def test_a_verdict_lists_what_passed_and_what_failed(tmp_path):
+    verdict = grade(tmp_path, {"bidder": "Alder Paving", "total": 7}, expected=EXPECTED)
+    assert [(check.name, check.passed, check.detail) for check in verdict.checks] == [
+        ("gives one answer", True, ""),
+        ("bidder", True, ""),
+        ("total", False, "total: 7 is wrong"),
+    ]
+
+
+def test_no_jumble_of_fragments_crashes_the_grader_or_passes_without_the_total(tmp_path):
+    case, key = load(tmp_path, expected=EXPECTED)
+    fragments = [*'{}[]":,\\\n\ud800', "/*", "//", "```", " or ", "Final answer: ", "null", "1e999"]
+    fragments += [WRONG, BLOCKED, '{"total": ', '{"answer": ', '"bidder": ', '"Alder Paving"']
+
+    @settings(derandomize=True, deadline=None, database=None, max_examples=300)
+    @given(st.lists(st.sampled_from(fragments), max_size=14))
+    def check(pieces):
+        verdict = grader.grade_text(case, key, "".join(pieces))
+        assert not verdict.accepted
+        assert verdict.model_dump_json()
+
+    with open_grader() as grader:
+        check()
