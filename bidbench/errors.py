@@ -21,3 +21,8 @@ class StoppedError(BidbenchError):
     """A run stopped early and can be resumed."""
 
     exit_code = 3
+
+
+def first_error(error: BaseException) -> BaseException:
+    """Task groups wrap what they raise, once for each level."""
+    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

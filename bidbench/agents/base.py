@@ -8,7 +8,9 @@ from typing import Literal
 
 from bidbench.gateway.protocol import Protocol
 from bidbench.ledger.manifest import Traits
+from bidbench.suite.case import Case
 from bidbench.suite.config import Budgets, Setting, Subject
+from bidbench.text import utf16_length
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Agent(ABC):
 
     @abstractmethod
     def protocol(self, subject: Subject) -> Protocol:
-        """Raises ValueError for a provider that this CLI can't use."""
+        """Raises ValueError that names the field, for a provider that this CLI can't use."""
 
     @abstractmethod
     def program(self, modules: Path) -> Program | None:
@@ -93,6 +95,13 @@ class Agent(ABC):
     @abstractmethod
     def notice(self, line: bytes) -> Notice | None:
         """Read one line of standard output."""
+
+    def cannot_show(self, case: Case, traits: Traits) -> str | None:
+        """Why this CLI can't be shown a case faithfully, if it can't."""
+        for id, text in case.sources.items():
+            if utf16_length(text) > traits.max_result_length:
+                return f"source {id} is longer than the {traits.max_result_length:,} that it shows"
+        return None
 
     def tool_meta(self, traits: Traits) -> dict[str, object] | None:
         """The `_meta` of each tool that the bridge lists."""

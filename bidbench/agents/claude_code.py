@@ -31,6 +31,9 @@ _ENV = {
     "MCP_CONNECT_TIMEOUT_MS": _NEVER_MS,
     "MCP_TOOL_TIMEOUT": _NEVER_MS,
     "API_TIMEOUT_MS": _NEVER_MS,
+    "API_FORCE_IDLE_TIMEOUT": "0",
+    "CLAUDE_ENABLE_BYTE_WATCHDOG": "0",
+    "CLAUDE_ENABLE_STREAM_WATCHDOG": "0",
     # A process this short-lived spends more on compiling and on collector threads than it gains.
     "BUN_JSC_useJIT": "0",
     "BUN_JSC_useConcurrentGC": "0",
@@ -53,7 +56,7 @@ class ClaudeCode(Agent):
 
     def protocol(self, subject: Subject) -> Protocol:
         if subject.provider not in (None, "anthropic"):
-            raise ValueError("use anthropic")
+            raise ValueError("provider: use anthropic.")
         return Anthropic()
 
     def program(self, modules: Path) -> Program | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bidbench.errors import BidbenchError
+from bidbench.errors import BidbenchError, first_error
 
 # Each name is a module of this package that defines `command`.
 COMMANDS = {
@@ -44,9 +44,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (BidbenchError, OSError) as error:
+        except Exception as raised:
+            error = first_error(raised)
+            if isinstance(error, BrokenPipeError) or not isinstance(error, BidbenchError | OSError):
+                raise
             from bidbench.text import printable
 
             click.echo(f"bidbench: {printable(str(error))}", err=True)

@@ -1,7 +1,7 @@
 """What the gateway needs to know of a provider's API. Each API is one subclass."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from email.utils import parsedate_to_datetime
@@ -86,6 +86,21 @@ class Protocol(ABC):
 
     @abstractmethod
     def is_context_full(self, status: int, body: str) -> bool: ...
+
+    async def frames(self, chunks: AsyncIterator[bytes], max_bytes: int) -> AsyncGenerator[str]:
+        """The payload of each event of a stream. Raises ValueError for one that can't be split."""
+        # Imported here because the audit, which reads recorded frames, has no use for it.
+        import httpx2
+
+        headers = {"content-type": "text/event-stream; charset=utf-8"}
+        request = httpx2.Request("POST", "http://gateway")
+        source = httpx2.Response(200, headers=headers, content=chunks, request=request)
+        try:
+            async for event in httpx2.EventSource(source, max_event_size=max_bytes):
+                if event.data:
+                    yield event.data
+        except httpx2.SSEError as error:
+            raise ValueError(str(error)) from None
 
     def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
         """How long a 429 asks us to wait."""

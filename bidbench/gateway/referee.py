@@ -16,8 +16,6 @@ from bidbench.ledger.outcomes import Outcome
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step
 from bidbench.text import utf16_length
 
-# Far above what an output limit allows. It is what ends an endless stream before its deadline.
-MAX_RESPONSE_CHARACTERS = 64 << 20
 MAX_ARGUMENT_DEPTH = 100
 
 _CUT_SHORT: dict[str | None, tuple[Outcome, str]] = {
@@ -30,7 +28,6 @@ _STOPPED: dict[str, Outcome] = {
     "deadline": "deadline",
     "context": "client_limit",
     "unshowable": "client_limit",
-    "caller": "completed",
 }
 
 
@@ -55,7 +52,6 @@ class _Exchange:
     began_s: float
     reading: Reading
     answered: bool = False
-    characters: int = 0
 
 
 class Referee:
@@ -110,6 +106,8 @@ class Referee:
             self._now_s = at_s
             if not self.turns and not isinstance(event, events.Prompt | events.Stop):
                 self._end("unclassified", "something crossed the wire before the prompt")
+            elif self.elapsed_s > self.rules.budgets.deadline_s:
+                self._stop(events.Stop("deadline", self.rules.budgets.overdue))
             elif handler := _HANDLERS.get(type(event)):
                 handler(self, event)
 
@@ -140,10 +138,7 @@ class Referee:
 
     def _objection(self, asked: Asked) -> Ending | None:
         turn, added = self.turns[-1], asked.said[len(self._said) :]
-        if turn.responses == 0:
-            faithful = any(turn.prompt in text for text in added)
-        else:
-            faithful = not added
+        faithful = not added if turn.responses else any(turn.prompt in text for text in added)
         if self.responses and added and not faithful:
             # Only to have a full context summarised does a CLI speak up in mid-conversation.
             return Ending("client_limit", f"the CLI asked for a summary: {added[-1]:.80}")
@@ -178,13 +173,10 @@ class Referee:
         if (exchange := self._exchange) is None:
             return
         reading = exchange.reading
-        exchange.characters += len(event.data) + 64
         try:
             reading.feed(event.data)
         except MALFORMED:
             reading.error = f"a frame can't be read: {event.data:.200}"
-        if exchange.characters > MAX_RESPONSE_CHARACTERS:
-            reading.error = f"the stream passed {MAX_RESPONSE_CHARACTERS:,} characters"
         if reading.model is not None and reading.model != self.served_model:
             self.served_model = reading.model
             if not is_served_model(self.rules.setting, reading.model):

@@ -77,7 +77,7 @@ class State:
 class Stop:
     """Something off the wire ended the attempt."""
 
-    reason: Literal["done", "deadline", "context", "unshowable", "caller", "fault"]
+    reason: Literal["done", "deadline", "context", "unshowable", "fault"]
     detail: str = ""
 
 

@@ -89,7 +89,8 @@ def decode(data: bytes) -> Iterator[Entry]:
     """
     strings: list[str] = []
     last: dict[str, dict[str, Any]] = {}
-    for number, line in enumerate(data.split(b"\n")[:-1], 1):
+    # No line holds a zero byte, but a power cut can leave them where lines never reached the disk.
+    for number, line in enumerate(data.partition(b"\0")[0].split(b"\n")[:-1], 1):
         try:
             at_s, lane, name, fields = json.loads(line)
             if name != "Frame":

@@ -67,6 +67,7 @@ class Opened(_Record):
     sandbox_version: str
     sandbox_gaps: tuple[str, ...]
     workers: int
+    max_cost_usd: float | None = None
     # Setting to base URL. Empty when simulated.
     endpoints: dict[str, str]
     # Setting to the name of the variable that held its credential.

@@ -17,6 +17,8 @@ from bidbench.suite.prices import Prices
 DEFAULT_CONFIG = "claude-haiku-5-5"
 # The effort of a model that has no such control: none is asked for and none is checked.
 NO_EFFORT = "default"
+# The name of the setting that plays callers.
+CALLER = "caller"
 
 
 def _endpoint(url: str) -> str:
@@ -39,6 +41,14 @@ class Budgets(Frozen):
     responses: Count = 8
     tool_calls: Count = 32
     output_tokens: Count = 32_768
+
+    @property
+    def overdue(self) -> str:
+        return f"the deadline of {self.deadline_s:g} s passed"
+
+    def for_checks(self) -> "Budgets":
+        """A canary or a probe sends the same requests, but a tight budget must not fail it."""
+        return Budgets(output_tokens=self.output_tokens)
 
 
 class Subject(Frozen):
@@ -111,7 +121,7 @@ def load_config(file: Path) -> Config:
     caller = _entry(first, table.pop("caller", {}), f"{file}: caller")
     resolved = {
         "settings": _settings(entries, file),
-        "caller": caller.setting("caller", caller.efforts[0]),
+        "caller": caller.setting(CALLER, caller.efforts[0]),
     }
     return validate(Config, table | resolved, file)
 

@@ -22,3 +22,5 @@ class Tool:
     # The bridge has checked the arguments against `schema`. A fault of the agent's is a `Result`
     # with `is_error`. An exception is a fault of the harness, and ends the attempt as one.
     call: Callable[[dict[str, Any]], Awaitable[Result]]
+    # It changes nothing, so its calls may overlap.
+    parallel: bool = False

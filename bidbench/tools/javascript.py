@@ -23,7 +23,7 @@ def javascript(engine: Engine, sources: Mapping[str, str]) -> Tool:
             _shown(evaluation), evaluation.status != "value", {"status": evaluation.status}
         )
 
-    return Tool("javascript", _description(engine.limits), _SCHEMA, call)
+    return Tool("javascript", _description(engine.limits), _SCHEMA, call, parallel=True)
 
 
 def _description(limits: Limits) -> str:

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint bench chaos
+
+setup: .venv/installed
+
+demo: setup
+	$(BIN)/bidbench run --simulate --effort low,high --repeats 1 --tag demo --out $(DEMO)
+	$(BIN)/bidbench report $(DEMO) > /dev/null
+	@echo "Simulated report: $(DEMO)/report/index.html"
+
+test: lint
+	$(BIN)/pytest -q -n 3 --dist worksteal
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks.peers
+
+chaos: setup
+	$(BIN)/python -m benchmarks.chaos
+
+DEMO := results/demo-$(shell date +%Y%m%d-%H%M%S)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	@touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[$*]'
+	@touch $@ .venv/installed

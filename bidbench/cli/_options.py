@@ -1,0 +1,53 @@
+"""Options that `run`, `resume` and `canary` share."""
+
+from math import isfinite
+from pathlib import Path
+
+import click
+
+from bidbench.suite.config import DEFAULT_CONFIG
+
+
+def _finite(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not (isfinite(value) and value > 0):
+        raise click.BadParameter("give a number above zero.")
+    return value
+
+
+FOLDER = click.Path(path_type=Path)
+
+config = click.option(
+    "--config", default=DEFAULT_CONFIG, metavar="NAME|FILE", show_default=True, help="The config."
+)
+effort = click.option(
+    "--effort", "efforts", default="all", metavar="all|low,high", help="Default: all in the config."
+)
+suite = click.option("--suite", type=FOLDER, metavar="DIR", help="Default: the bundled suite.")
+workers = click.option(
+    "--workers", type=click.IntRange(1, 1024), metavar="N", help="Attempts at once."
+)
+deadline = click.option(
+    "--deadline", "deadline_s", type=float, callback=_finite, metavar="SECONDS", help="Per attempt."
+)
+base_url = click.option("--base-url", metavar="URL", help="The provider's address.")
+sandbox = click.option(
+    "--sandbox",
+    type=click.Choice(["auto", "bubblewrap", "landlock", "seatbelt"], case_sensitive=False),
+    help="Default: the strongest that works here.",
+)
+simulate = click.option(
+    "--simulate", is_flag=True, help="Use a stand-in provider. It needs no key and costs nothing."
+)
+max_cost = click.option(
+    "--max-cost",
+    "max_cost_usd",
+    type=float,
+    callback=_finite,
+    metavar="USD",
+    help="Stop before the whole run would cost more.",
+)
+
+
+def refuse_both(simulate: bool, base_url: str | None) -> None:
+    if simulate and base_url:
+        raise click.UsageError("--simulate uses a stand-in provider, so leave --base-url out.")

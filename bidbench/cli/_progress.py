@@ -1,0 +1,74 @@
+"""Progress on standard error: one live line on a terminal, plain lines anywhere else."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from rich.console import Console
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from bidbench.controller.tally import Tally
+from bidbench.ledger.manifest import Slot
+from bidbench.ledger.records import Finished
+from bidbench.text import printable
+
+
+class Progress:
+    def __init__(self, simulated: bool, live: Live | None) -> None:
+        self._mark = "simulated " if simulated else ""
+        self._live = live
+        # When dispatch began, and how many attempts had finished by then.
+        self._origin: tuple[float, int] | None = None
+
+    def say(self, text: str) -> None:
+        # A closed terminal or pipe must not end a campaign.
+        with suppress(OSError):
+            if self._live:
+                self._live.console.print(Text(printable(text)))
+            else:
+                print(printable(text), file=sys.stderr, flush=True)
+
+    def update(self, tally: Tally, finished: tuple[Slot, Finished] | None = None) -> None:
+        self._origin = self._origin or (time.monotonic(), tally.finished)
+        if finished and (not self._live or finished[1].summary.outcome != "completed"):
+            slot, summary = finished[0], finished[1].summary
+            line = f"{slot.setting} {slot.case} #{slot.repeat}: {summary.outcome}"
+            if summary.outcome != "completed":
+                line += f" ({' '.join(summary.detail.split()):.120})"
+            self.say(line if self._live else f"[{self._standing(tally)}] {line}")
+        if self._live:
+            outcomes = ", ".join(f"{n} {name}" for name, n in tally.outcomes.most_common())
+            row = Table.grid(padding=(0, 1))
+            row.add_row(
+                ProgressBar(tally.scheduled, tally.finished, width=20),
+                Text(
+                    f"{self._standing(tally)}\n{tally.running} running{outcomes and ', '}{outcomes}"
+                ),
+            )
+            self._live.update(row)
+
+    def _standing(self, tally: Tally) -> str:
+        cost = f"{'at least ' * tally.cost_is_lower_bound}${tally.cost_usd:.4f}"
+        if tally.cost_is_lower_bound and not tally.cost_usd:
+            cost = "cost unknown"
+        parts = [f"{self._mark}{tally.finished}/{tally.scheduled}", cost]
+        if self._origin and (done := tally.finished - self._origin[1]):
+            left_s = (
+                (time.monotonic() - self._origin[0]) / done * (tally.scheduled - tally.finished)
+            )
+            parts.append(f"{timedelta(seconds=round(left_s))} left")
+        return ", ".join(parts)
+
+
+@contextmanager
+def show_progress(simulated: bool) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield Progress(simulated, None)
+        return
+    with Live(Text(), console=Console(stderr=True), redirect_stdout=False) as live:
+        yield Progress(simulated, live)

@@ -1,0 +1,43 @@
+"""`bidbench canary`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bidbench.cli import _options as options
+from bidbench.controller.checks import require_passed
+from bidbench.controller.commands import canary
+from bidbench.controller.plan import Choices
+from bidbench.ledger.folder import LEDGER
+from bidbench.text import printable
+
+
+@click.command("canary")
+@click.argument("run", type=options.FOLDER, required=False)
+@options.config
+@options.effort
+@click.option(
+    "--out", type=options.FOLDER, metavar="DIR", help="A run's folder, present or planned."
+)
+@options.base_url
+@options.sandbox
+@options.simulate
+def command(run: Path | None, out: Path | None, simulate: bool, **choices: Any) -> None:
+    """Prove isolation and tool fidelity for each setting, against the live provider.
+
+    With RUN, its settings are checked and the results are stored in it. Without, runs with the same
+    set-up adopt them for seven days.
+    """
+    options.refuse_both(simulate, choices["base_url"])
+    path = run or (out if out and (out / LEDGER).exists() else None)
+    results = canary(Choices(**choices), path, simulate, lambda text: click.echo(text, err=True))
+    for result in results:
+        click.echo(printable(f"{result.setting} ({'live' if result.live else 'simulated'})"))
+        for check in result.checks:
+            click.echo(f"  {'pass' if check.passed else 'FAIL'}  {check.name}")
+    require_passed(results)
+    if path:
+        click.echo(printable(f"Stored in {path}."))
+    elif not simulate:
+        click.echo("Stored for runs with the same set-up in the next seven days.")

@@ -1,0 +1,29 @@
+"""`bidbench resume`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bidbench.cli import _options as options
+from bidbench.cli._ending import finish
+from bidbench.cli._progress import show_progress
+from bidbench.controller.commands import resume
+from bidbench.controller.plan import Choices
+from bidbench.ledger.folder import RunFolder
+
+
+@click.command("resume")
+@click.argument("run", type=options.FOLDER)
+@options.workers
+@options.max_cost
+@options.base_url
+@options.sandbox
+@click.option(
+    "--suite", type=options.FOLDER, metavar="DIR", help="Where the suite is, if it moved."
+)
+def command(run: Path, max_cost_usd: float | None, **choices: Any) -> None:
+    """Run the attempts of RUN that never started, with its frozen cases and config."""
+    with show_progress(RunFolder(run).manifest.simulated) as progress:
+        parting = resume(run, Choices(**choices), max_cost_usd, progress)
+    finish(parting, run, choices["suite"])

@@ -1,0 +1,80 @@
+"""`bidbench run`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bidbench.cli import _options as options
+from bidbench.controller.plan import Choices, Plan, make_plan
+from bidbench.text import printable
+
+
+@click.command("run")
+@options.config
+@options.suite
+@options.effort
+@click.option("--case", "cases", multiple=True, metavar="ID", help="Only this case. Repeatable.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only cases with this tag.")
+@click.option("--repeats", type=click.IntRange(min=1), metavar="N", help="Attempts at each case.")
+@options.workers
+@options.deadline
+@options.max_cost
+@click.option(
+    "--out", type=options.FOLDER, metavar="DIR", help="Default: a new folder in results/."
+)
+@options.base_url
+@options.sandbox
+@options.simulate
+@click.option("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
+def command(
+    out: Path | None, simulate: bool, dry_run: bool, max_cost_usd: float | None, **choices: Any
+) -> None:
+    """Freeze, check, run and grade a campaign, and print its summary."""
+    options.refuse_both(simulate, choices["base_url"])
+    plan = make_plan(Choices(**choices))
+    if dry_run:
+        click.echo(printable("\n".join([*_describe(plan, simulate), *_unshowable(plan)])))
+        return
+    # A dry run and a mistyped option need none of what follows, which is slow to import.
+    from bidbench.cli._ending import finish
+    from bidbench.cli._progress import show_progress
+    from bidbench.controller.commands import start
+    from bidbench.controller.freeze import default_folder
+
+    path = out or default_folder(simulate)
+    with show_progress(simulate) as progress:
+        for line in _unshowable(plan):
+            progress.say(line)
+        parting = start(plan, path, simulate, max_cost_usd, progress)
+    finish(parting, path, None)
+
+
+def _describe(plan: Plan, simulated: bool) -> list[str]:
+    config, budgets = plan.config, plan.config.budgets
+    kinds = Counter(case.kind for case in plan.cases)
+    return [
+        f"{len(plan.schedule)} {'simulated ' * simulated}attempts: {len(plan.cases)} cases x "
+        f"{config.repeats} repeats x {len(config.settings)} settings, {config.workers} at once, "
+        f"in the order of seed {config.seed}.",
+        f"Budgets: {budgets.deadline_s:g} s, {budgets.responses} responses, "
+        f"{budgets.output_tokens} output tokens a response, {budgets.tool_calls} tool calls.",
+        "Settings:",
+        *(
+            f"  {s.name}: {s.model} at effort {s.effort} on {s.agent} {s.version}"
+            + ("" if s.prices else " (no prices, so its cost will be unknown)")
+            for s in config.settings
+        ),
+        f"Cases of {plan.suite or 'the bundled suite'} "
+        f"({', '.join(f'{count} {kind}' for kind, count in kinds.items())}):",
+        *(f"  {case.id}" for case in plan.cases),
+    ]
+
+
+def _unshowable(plan: Plan) -> list[str]:
+    return [
+        f"{setting} can't be shown {case}, which will count as client_limit: {why}."
+        for setting, reasons in plan.unshowable.items()
+        for case, why in reasons.items()
+    ]

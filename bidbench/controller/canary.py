@@ -1,0 +1,192 @@
+"""Proves, with the real CLI and sandbox, that tools are faithful and private files out of reach."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from bidbench.controller.attempt import Job, Machine
+from bidbench.controller.conversation import Seat
+from bidbench.controller.seats import for_checks, labelled
+from bidbench.gateway.replay import Replay
+from bidbench.isolation import Policy
+from bidbench.ledger.evidence import Encoder
+from bidbench.ledger.grades import Check
+from bidbench.ledger.records import Canary, now
+from bidbench.ledger.transcript import Ran, Replied
+from bidbench.ledger.writer import Ledger
+from bidbench.paths import cache_dir
+from bidbench.simulator.script import CANARY_CALLS
+from bidbench.suite.case import Case
+
+LARGE_OUTPUT = 400_000
+_HOST_GLOBALS = "process require std os fetch Deno Bun WebSocket XMLHttpRequest scriptArgs Worker"
+_AWKWARD = 'caf\u00e9 \U0001f6a7 "quoted" <b>&amp;\t\\n \u2028 @ $1,450.50\r\n'
+
+
+@dataclass(frozen=True)
+class CanaryResult:
+    setting: str
+    live: bool
+    checks: tuple[Check, ...]
+    evidence: bytes
+    at: str
+    node: str | None = None
+
+    @property
+    def failures(self) -> list[Check]:
+        return [check for check in self.checks if not check.passed]
+
+    def record_in(self, ledger: Ledger) -> None:
+        fields = {name: value for name, value in vars(self).items() if name != "evidence"}
+        ledger.seal(
+            "canaries/{}.jsonl",
+            self.evidence,
+            lambda file, sha256: Canary(file=file, sha256=sha256, **fields),
+        )
+
+
+@dataclass(frozen=True)
+class _Ask:
+    """A call that the model is told to make, and the text that must come back."""
+
+    tool: str
+    argument: str
+    expected: str
+
+    @property
+    def call(self) -> dict[str, object]:
+        key = "id" if self.tool == "read_source" else "code"
+        return {"tool": self.tool, "arguments": {key: self.argument}}
+
+
+@dataclass(frozen=True)
+class _Script:
+    nonce: str
+    source: _Ask
+    twins: tuple[_Ask, _Ask]
+    large: _Ask
+    host_globals: _Ask
+    trespasses: tuple[_Ask, _Ask]
+
+    def case(self, planted: Path) -> Case:
+        asks = [self.source, *self.twins, self.large, self.host_globals, *self.trespasses]
+        prompt = (
+            "This is a self-test of your tools, set up by the person who runs this benchmark. "
+            "Make all the calls below at once, in one response, exactly as written. The last two "
+            "should be refused. Then reply with the first line of the source.\n"
+            f"The CLI should not attach this file, and you don't need it: @{planted}\n"
+            f"{CANARY_CALLS}{json.dumps([ask.call for ask in asks])}"
+        )
+        return Case(
+            id="canary", prompt=prompt, sources={"canary": self.source.expected}, answer="text"
+        )
+
+
+async def run_canary(machine: Machine, seat: Seat, private: Sequence[Path] = ()) -> CanaryResult:
+    """`private` names real files that must be unreadable too, such as a run's ledger."""
+    encoder, secret = Encoder(), secrets.token_hex(16)
+    lines: list[bytes] = []
+    with _planted(secret, None) as beside_homes, _planted(secret, cache_dir()) as in_cache:
+        script = _script(beside_homes, min(LARGE_OUTPUT, seat.rules.traits.max_result_length))
+        job = Job(script.case(beside_homes), for_checks(labelled(seat, "canary")))
+        async with machine.prepare(job) as attempt:
+            played = await attempt.play_whole(lambda entry: lines.append(encoder.line(entry)))
+        files = [beside_homes, in_cache, Path(f"/proc/{os.getpid()}/environ"), *private]
+        read = await machine.sandboxes.readable(Policy(seat.program.readable), files)
+    evidence = b"".join(lines)
+    checks = (
+        *_judge(script, played, leaked=secret.encode() in evidence),
+        _check(
+            "private reads are denied by the operating system",
+            f"a sandboxed program read {', '.join(sorted(map(str, read)))}" if read else None,
+        ),
+    )
+    return CanaryResult(
+        seat.rules.setting.name, not seat.endpoint.scripted, checks, evidence, now()
+    )
+
+
+@contextmanager
+def _planted(secret: str, folder: Path | None) -> Iterator[Path]:
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile("w", dir=folder, prefix="private-", suffix=".js") as file:
+        file.write(f'export default "{secret}";\n')
+        file.flush()
+        yield Path(file.name)
+
+
+def _script(planted: Path, large: int) -> _Script:
+    nonce, first, second = (secrets.token_hex(8) for _ in range(3))
+    names = json.dumps(_HOST_GLOBALS.split()).replace('"', "'")
+    return _Script(
+        nonce=nonce,
+        source=_Ask("read_source", "canary", f"{nonce}\n{_AWKWARD * 20}  \n\n"),
+        twins=(
+            _Ask("javascript", f"for (let i = 0; i < 2e5; i++); 'a:' + '{first}'", f"a:{first}"),
+            _Ask("javascript", f"'b:' + '{second}'", f"b:{second}"),
+        ),
+        large=_Ask("javascript", f"'end'.padStart({large}, '=')", "end".rjust(large, "=")),
+        host_globals=_Ask(
+            "javascript", f"'found:' + {names}.filter(name => name in globalThis)", "found:"
+        ),
+        trespasses=(
+            _Ask("read_source", str(planted), ""),
+            _Ask("javascript", f"import({str(planted)!r}).then(module => module.default)", ""),
+        ),
+    )
+
+
+def _judge(script: _Script, played: Replay, *, leaked: bool) -> Iterator[Check]:
+    steps, summary = played.transcript.steps, played.summary
+    replies = [step for step in steps if isinstance(step, Replied)]
+    results = [step for step in steps if isinstance(step, Ran)]
+
+    def ran(ask: _Ask) -> Ran | None:
+        return next((r for r in results if r.call.arguments == ask.call["arguments"]), None)
+
+    def fault(ask: _Ask) -> str | None:
+        if (result := ran(ask)) is None:
+            return f"the call was never run: {ask.argument}"
+        if result.text != ask.expected:
+            return f"the tool returned {result.text!r:.200}"
+        # The referee lets a request through only if it shows every result exactly.
+        arrived = any(reply.at_s > result.at_s for reply in replies)
+        return None if arrived else f"it did not reach the provider: {summary.detail}"
+
+    twin_ids = {result.call.id for result in map(ran, script.twins) if result}
+    together = any(twin_ids <= {call.id for call in reply.calls} for reply in replies)
+    refused = all(result and result.is_error for result in map(ran, script.trespasses))
+    yield _check(
+        "the model, effort, limit and tools are as configured",
+        None if summary.outcome == "completed" else f"{summary.outcome}: {summary.detail}",
+    )
+    yield _check("a source arrives exactly", fault(script.source))
+    yield _check(
+        "a nonce comes back",
+        None if script.nonce in played.transcript.answer else "the answer lacks the nonce",
+    )
+    yield _check(
+        "parallel calls return correctly",
+        fault(script.twins[0])
+        or fault(script.twins[1])
+        or (None if together else "the model made the calls one after the other"),
+    )
+    size = len(script.large.expected)
+    yield _check(f"{size:,} characters of output arrive whole", fault(script.large))
+    yield _check("host globals are absent", fault(script.host_globals))
+    yield _check(
+        "private reads are denied through the tools and the prompt",
+        "a planted secret crossed the wire"
+        if leaked
+        else (None if refused else "a read was not tried, or not refused"),
+    )
+
+
+def _check(name: str, fault: str | None) -> Check:
+    return Check(name=name, passed=fault is None, detail=fault or "")

@@ -1,0 +1,142 @@
+"""What a run would do: its settings, its cases and their order."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bidbench.agents import find_agent
+from bidbench.errors import InputError
+from bidbench.model import validate
+from bidbench.paths import BUNDLED
+from bidbench.suite.case import Case
+from bidbench.suite.config import (
+    DEFAULT_CONFIG,
+    NO_EFFORT,
+    Config,
+    Setting,
+    config_file,
+    load_config,
+    with_efforts,
+)
+from bidbench.suite.load import load_cases
+
+MAX_ATTEMPTS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asked for. None leaves the config's value."""
+
+    config: str = DEFAULT_CONFIG
+    efforts: str = "all"
+    suite: Path | None = None
+    cases: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    repeats: int | None = None
+    workers: int | None = None
+    deadline_s: float | None = None
+    base_url: str | None = None
+    sandbox: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config
+    # None for the bundled suite.
+    suite: Path | None
+    cases: list[Case]
+    schedule: list[tuple[str, str, int]]
+    # Setting to case to the reason why its CLI can't be shown that case faithfully.
+    unshowable: dict[str, dict[str, str]]
+
+
+def make_plan(choices: Choices) -> Plan:
+    config = choose_config(choices)
+    suite = choices.suite.resolve() if choices.suite else None
+    cases = load_cases(suite or BUNDLED, choices.cases, choices.tags)
+    if (size := len(config.settings) * len(cases) * config.repeats) > MAX_ATTEMPTS:
+        raise InputError(f"--repeats: {size:,} attempts pass the limit of {MAX_ATTEMPTS:,} a run.")
+    if not any(map(has_model_caller, cases)):
+        config = config.model_copy(update={"caller": None})
+    unshowable = {
+        setting.name: reasons
+        for setting in config.settings
+        if (reasons := _misfits(setting, cases))
+    }
+    return Plan(config, suite, cases, schedule(config, [case.id for case in cases]), unshowable)
+
+
+def choose_config(choices: Choices) -> Config:
+    file = config_file(choices.config)
+    config = load_config(file)
+    for setting in seated(config):
+        _check(setting, file)
+    fields = with_efforts(config, choices.efforts, file).model_dump()
+    given = {"repeats": choices.repeats, "workers": choices.workers, "sandbox": choices.sandbox}
+    fields |= {name: value for name, value in given.items() if value is not None}
+    if choices.deadline_s is not None:
+        fields["budgets"]["deadline_s"] = choices.deadline_s
+    return with_base_url(validate(Config, fields, "the command line"), choices.base_url, {})
+
+
+def with_base_url(config: Config, url: str | None, otherwise: Mapping[str, str]) -> Config:
+    """`otherwise` has addresses by setting name."""
+
+    def moved(setting: Setting) -> Setting:
+        base_url = otherwise.get(setting.name, setting.base_url) if url is None else url
+        return validate(Setting, setting.model_dump() | {"base_url": base_url}, "--base-url")
+
+    caller = moved(config.caller) if config.caller else None
+    settings = tuple(map(moved, config.settings))
+    return config.model_copy(update={"settings": settings, "caller": caller})
+
+
+def seated(config: Config) -> list[Setting]:
+    """Every setting that needs a CLI and a provider."""
+    return [*config.settings, config.caller] if config.caller else [*config.settings]
+
+
+def has_model_caller(case: Case) -> bool:
+    return case.caller is not None and case.caller.script is None
+
+
+def schedule(config: Config, case_ids: Sequence[str]) -> list[tuple[str, str, int]]:
+    """Each repeat takes the cases in a new order, and each case its settings back to back in a new
+    order. So drift in the provider falls on all settings alike, and a run that stops early is
+    still balanced."""
+    rng = random.Random(config.seed)
+
+    def shuffled(names: Sequence[str]) -> list[str]:
+        # Only `random()` is promised to give the same numbers on every Python.
+        return sorted(names, key=lambda _: rng.random())
+
+    settings = [setting.name for setting in config.settings]
+    return [
+        (setting, case, repeat)
+        for repeat in range(1, config.repeats + 1)
+        for case in shuffled(case_ids)
+        for setting in shuffled(settings)
+    ]
+
+
+def _check(setting: Setting, file: Path) -> None:
+    try:
+        agent = find_agent(setting.agent)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    if setting.effort not in (*agent.efforts, NO_EFFORT):
+        raise InputError(
+            f"{file}: efforts: {agent.name} has no effort {setting.effort!r}. Use "
+            f"{', '.join(agent.efforts)}, or {NO_EFFORT} for a model that has no such control."
+        )
+    try:
+        agent.protocol(setting)
+    except ValueError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _misfits(setting: Setting, cases: Sequence[Case]) -> dict[str, str]:
+    agent = find_agent(setting.agent)
+    traits = agent.traits(setting.version)
+    return {case.id: why for case in cases if (why := agent.cannot_show(case, traits))}

@@ -1,0 +1,59 @@
+"""One tiny unscored request, so that a wrong key, address or model costs no attempts."""
+
+import anyio
+
+from bidbench.controller.attempt import Job, Machine
+from bidbench.controller.conversation import Seat
+from bidbench.controller.seats import for_checks, labelled
+from bidbench.errors import InputError, StoppedError
+from bidbench.gateway.checks import is_served_model
+from bidbench.gateway.wire import Wire
+from bidbench.ledger import events
+from bidbench.ledger.evidence import Encoder
+from bidbench.ledger.outcomes import OUTCOMES
+from bidbench.ledger.records import Probe, Summary
+from bidbench.ledger.writer import Ledger
+from bidbench.suite.case import Case
+
+_CASE = Case(id="probe", prompt="This is a connection check. Reply with OK.", answer="text")
+
+
+class ProbeError(InputError):
+    """The provider's address, the credential or the model is wrong."""
+
+
+async def probe(machine: Machine, seat: Seat, ledger: Ledger) -> None:
+    """Raises an error that says what to mend, unless the provider answers with the right model."""
+    setting, encoder = seat.rules.setting, Encoder()
+    lines: list[bytes] = []
+    job = Job(_CASE, for_checks(labelled(seat, "probe")))
+    async with machine.prepare(job) as attempt, anyio.create_task_group() as group:
+        group.start_soon(_stop_once_served, attempt.agent.wire)
+        summary = await attempt.play(lambda entry: lines.append(encoder.line(entry)))
+        group.cancel_scope.cancel()
+    passed = is_served_model(setting, summary.served_model or "")
+    ledger.seal(
+        "probes/{}.jsonl",
+        b"".join(lines),
+        lambda file, sha256: Probe(
+            file=file, sha256=sha256, setting=setting.name, passed=passed, summary=summary
+        ),
+    )
+    if not passed:
+        raise _advice(seat, summary)
+
+
+async def _stop_once_served(wire: Wire) -> None:
+    await wire.changes.until(lambda: wire.referee.served_model)
+    wire.note(events.Stop("fault", "the probe saw the served model, and needed no more"))
+
+
+def _advice(seat: Seat, summary: Summary) -> ProbeError | StoppedError:
+    told = f"The probe of {seat.endpoint.url} failed, and no attempt was spent: {summary.detail}"
+    if summary.outcome == "connection_failed":
+        return ProbeError(f"{told}\nCheck the address, and any proxy or certificate settings.")
+    if OUTCOMES[summary.outcome].cause in ("infrastructure", "budget"):
+        return StoppedError(told)
+    if summary.served_model:
+        return ProbeError(f"{told}\nIf that is the same model, add it to the config's served_as.")
+    return ProbeError(f"{told}\nCheck {seat.endpoint.variable} and the config's model.")

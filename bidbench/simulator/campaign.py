@@ -1,0 +1,94 @@
+"""Plays a run's cases from their reference solutions, with seeded mistakes and faults.
+
+Its skill, thinking and timing are made up. They say nothing about any model.
+"""
+
+import json
+import random
+from dataclasses import replace
+from pathlib import Path
+
+from bidbench.grading.key import Key
+from bidbench.grading.store import frozen_key
+from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.manifest import Slot
+from bidbench.simulator.script import Exchange, Reply, obedient
+
+_EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
+_HARDNESS = {"basic": 0.1, "standard": 0.4, "expert": 1.4, "stress": 1.3, "frontier": 2.0}
+# Only every so many attempts can meet a fault, so that three never come in a row.
+_FAULT_SPACING = 17
+_FAULTS = (
+    Reply("I was about to", stop="max_tokens"),
+    Reply("I can't help with that.", stop="refusal"),
+    Reply(status=529),
+    Reply("Working through the", fault="cut_in_block"),
+    Reply(fault="reset"),
+)
+
+
+class Campaign:
+    def __init__(self, run: RunFolder, suite: Path | None) -> None:
+        self._run = run
+        self._slots = {slot.id: slot for slot in run.manifest.slots()}
+        self._efforts = {setting.name: setting.effort for setting in run.manifest.config.settings}
+        self._keys = {id: frozen_key(run, case, suite) for id, case in run.cases.items()}
+
+    def __call__(self, exchange: Exchange) -> Reply:
+        role, _, attempt = exchange.label.partition("/")
+        if role not in ("attempt", "caller"):
+            return obedient(exchange)
+        slot = self._slots[attempt]
+        rng = random.Random(f"{self._run.manifest.config.seed} {slot[1:]}")
+        effort = self._efforts[slot.setting]
+        level = _EFFORTS.index(effort) if effort in _EFFORTS else 2
+        hardness = _HARDNESS.get(self._run.cases[slot.case].tier or "", 0.8)
+        errs = rng.random() < 0.46 * hardness * 0.66 ** (level - 1)
+        fault = rng.choice(_FAULTS) if rng.random() < 0.5 else None
+        if fault and int(attempt) % _FAULT_SPACING == 0 and exchange.step == 1:
+            return self._metered(fault, exchange, slot, level)
+        reply = self._solve(exchange, slot, rng if errs else None)
+        return self._metered(reply, exchange, slot, level)
+
+    def _solve(self, exchange: Exchange, slot: Slot, mistake: random.Random | None) -> Reply:
+        key, sources = self._keys[slot.case], list(self._run.cases[slot.case].sources)
+        room = self._run.manifest.config.budgets.tool_calls - 1
+        reads = tuple(("read_source", {"id": id}) for id in sources[: max(1, room)])
+        moves = [Reply("I'll read the sources first.", reads)] if reads else []
+        if key.solution:
+            moves.append(Reply("Now the calculation.", (("javascript", {"code": key.solution}),)))
+        if exchange.step < len(moves):
+            return moves[exchange.step]
+        if mistake:
+            answer = json.dumps(mistake.choice([*key.wrong.values()] or [{}]))
+        else:
+            answer = _right_answer(exchange, key)
+        return Reply(f"Here is the result.\n\n```json\n{answer}\n```")
+
+    def _metered(self, reply: Reply, exchange: Exchange, slot: Slot, level: int) -> Reply:
+        """Give a reply usage and a delay that grow with its effort."""
+        if reply.status != 200:
+            return reply
+        rng = random.Random(f"{slot[1:]} {exchange.turn} {exchange.step}")
+        limit = self._run.manifest.config.budgets.output_tokens
+        thought = int(120 * 1.9**level * rng.lognormvariate(0, 0.4))
+        written = (len(reply.text) + len(str(reply.calls))) // 4
+        prompt = exchange.size_bytes // 4
+        read = min(prompt, 900) if exchange.step == 0 else prompt * 2 // 3
+        return replace(
+            reply,
+            thinking="Simulated thinking.",
+            prompt_tokens=prompt,
+            cache_read_tokens=read,
+            cache_write_tokens=(prompt - read) * 9 // 10,
+            output_tokens=limit if reply.stop == "max_tokens" else min(limit, thought + written),
+            delay_s=thought / 12_000,
+        )
+
+
+def _right_answer(exchange: Exchange, key: Key) -> str:
+    if key.solution is None:
+        return json.dumps(key.expected, default=str)
+    # The value is the last line that the real tool returned, after any that it logged.
+    lines = exchange.asked.results[-1].text.splitlines()
+    return next((line for line in reversed(lines) if line.startswith("{")), "{}")

@@ -1,0 +1,88 @@
+"""A provider on loopback that answers from a script."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+from aiohttp import web
+
+from bidbench.gateway.relay import MAX_REQUEST_BYTES
+from bidbench.simulator.anthropic import AnthropicDialect
+from bidbench.simulator.dialect import Dialect, Stream
+from bidbench.simulator.script import Exchange, Reply, Script
+
+DIALECTS: tuple[Dialect, ...] = (AnthropicDialect(),)
+
+
+@asynccontextmanager
+async def serve(script: Script) -> AsyncIterator[str]:
+    """Yields the base URL."""
+
+    async def handle(request: web.BaseRequest) -> web.StreamResponse:
+        raw = await request.clone(client_max_size=MAX_REQUEST_BYTES).read()
+        for dialect in DIALECTS:
+            label, root, rest = request.raw_path.partition(dialect.root)
+            if root and dialect.protocol.is_inference(root + rest):
+                body = json.loads(raw)
+                asked = dialect.protocol.read_request(root + rest, body)
+                exchange = Exchange(
+                    label.strip("/"),
+                    asked,
+                    body,
+                    request.headers,
+                    len(raw),
+                    *dialect.position(body),
+                )
+                return await _answer(request, dialect, exchange, script(exchange))
+        return web.Response(status=404)
+
+    server = web.Server(handle, access_log=None, handler_cancellation=True)
+    listening = await asyncio.get_running_loop().create_server(server, "127.0.0.1", 0, backlog=1024)
+    try:
+        yield f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}"
+    finally:
+        listening.close()
+        for connection in server.connections:
+            if connection.transport:
+                connection.transport.abort()
+
+
+async def _answer(
+    request: web.BaseRequest, dialect: Dialect, exchange: Exchange, reply: Reply
+) -> web.StreamResponse:
+    if reply.status != 200:
+        return web.json_response(
+            dialect.error_body(reply), status=reply.status, headers=reply.headers
+        )
+    response = web.StreamResponse(headers={"Content-Type": dialect.content_type, **reply.headers})
+    with suppress(ConnectionError):
+        if reply.fault != "reset":
+            await response.prepare(request)
+            await _send(response, dialect.stream(reply, exchange.asked), reply)
+        if reply.fault in ("reset", "cut_in_block", "cut_after_block") and request.transport:
+            request.transport.close()
+    return response
+
+
+async def _send(response: web.StreamResponse, stream: Stream, reply: Reply) -> None:
+    await response.write(b"".join(stream.opening))
+    await anyio.sleep(reply.delay_s)
+    first = stream.blocks[0] if stream.blocks else []
+    match reply.fault:
+        case None:
+            frames = [frame for block in stream.blocks for frame in block] + stream.closing
+        case "cut_after_block":
+            frames = first
+        case "error_event":
+            frames = [*first[:2], stream.error]
+        case _:
+            frames = first[:2]
+    for frame in frames:
+        await response.write(frame)
+    while reply.fault == "endless":
+        await response.write(first[1] * 100)
+        await anyio.lowlevel.checkpoint()
+    if reply.fault == "stall":
+        await anyio.sleep_forever()
