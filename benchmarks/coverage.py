@@ -31,6 +31,8 @@ class World:
     spread: float = 0.8
     # Taken from the candidate's pass rates.
     drop: float = 0
+    # The share of cases that the candidate always fails.
+    broken: float = 0
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ def draw(world: World, cases: int, rng: np.random.Generator) -> tuple[Side, Side
         shape = cases, REPEATS
         return Side(rng.random(shape) < rate, size * rng.lognormal(0, 0.3, shape))
 
-    return side(rates, sizes), side(rates - world.drop, sizes * rng.lognormal(0.2, 0.3, (cases, 1)))
+    later = (rates - world.drop) * (rng.random((cases, 1)) >= world.broken)
+    return side(rates, sizes), side(later, sizes * rng.lognormal(0.2, 0.3, (cases, 1)))
 
 
 def median(values: Floats) -> Floats:
@@ -134,6 +137,7 @@ STUDIES = {
     "Latency, score near 95%": (LATENCY, HIGH),
     "Paired score, no true change": (SCORE_CHANGE, MIDDLE),
     "Paired score, near 95% and 5 points lower": (SCORE_CHANGE, replace(HIGH, drop=0.05)),
+    "Paired score, near 95% and 12% of cases broken": (SCORE_CHANGE, replace(HIGH, broken=0.12)),
     "Paired cost": (COST_CHANGE, HIGH),
     "Paired latency": (LATENCY_CHANGE, MIDDLE),
 }

@@ -48,7 +48,9 @@ class Attempt:
             return spaced(str(row.outcome))
         if row.kind.endswith("forecast"):
             return "valid" if row.accepted else "invalid"
-        return "accepted" if row.accepted else "wrong answer"
+        if row.accepted:
+            return "accepted"
+        return "missed a goal" if self.run.folder.cases[row.case].is_scenario else "wrong answer"
 
 
 @dataclass

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from bidbench.errors import InputError
 from bidbench.files import read_text
 from bidbench.gateway.replay import Replay
+from bidbench.grading.scenario.plays import PLAYS_FILE
 from bidbench.grading.store import find_key
 from bidbench.ledger.folder import RunFolder, case_file, evidence_file
 from bidbench.ledger.manifest import Slot
@@ -30,7 +31,7 @@ INDEX = "index.html"
 _SOURCE_LENGTH = 150_000
 _ALL_SOURCES_LENGTH = 600_000
 # Private files that show the way to an answer, or wrong ones, as opposed to what is expected.
-_NOT_EXPECTATIONS = ("solution.js", "wrong.json", "plays.toml")
+_NOT_EXPECTATIONS = ("solution.js", "wrong.json", PLAYS_FILE)
 
 
 class Stories:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import StringIO
 from itertools import product
+from math import ceil
 from typing import Any
 
 import matplotlib
@@ -85,8 +86,9 @@ def _scale(axes: Axes, points: Sequence[Point], show: Callable[[float], str]) ->
         axes.set_xlim(0, 1.12 * max(xs) or 1)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10)))
     lowest = max(0, int(10 * min(point.score_ci[0] for point in points) - 0.2) / 10)
-    margin = (1 - lowest) * 0.05
-    axes.set_ylim(lowest - (0 if lowest else margin), 1 + margin)
+    highest = ceil(10 * max(point.score_ci[1] for point in points)) / 10
+    margin = (highest - lowest) * 0.05
+    axes.set_ylim(lowest - (0 if lowest else margin), highest + margin)
     axes.yaxis.set_major_locator(MaxNLocator(7, steps=(1, 2, 5, 10)))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: show(x)))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{abs(y):.0%}"))
@@ -128,7 +130,7 @@ def _label(axes: Axes, points: Sequence[Point]) -> None:
                     x + side * (5 + width / 2) - width / 2, y + up * gap - height / 2, width, height
                 ),
             )
-            for gap, up, side in product((9, 20, 31, 42), (1, -1), (1, -1))
+            for gap, up, side in product((9, 20, 31, 42), (1, -1), (-1, 1))
         ]
         gap, box = min(places, key=lambda place: _clashes(place[1], taken, axes.bbox))
         taken.append(box)

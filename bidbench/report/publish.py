@@ -34,6 +34,7 @@ def publish(
     print_lines(report_notices(runs), "yellow")
     print_lines(verdict_lines(runs))
     write_report(out, [MARKDOWN, *pages.names], chain([markdown(runs, best)], pages.render(best)))
-    private = " These pages show private answers." if show_answers else ""
-    print_lines([f"Wrote {out / INDEX} and {out / MARKDOWN}{private and '.' + private}"])
+    print_lines([f"Wrote {out / INDEX} and {out / MARKDOWN}"])
+    if show_answers:
+        print_lines(["These pages show private answers. Don't publish them."], "yellow")
     return runs

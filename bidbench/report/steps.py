@@ -11,6 +11,7 @@ from bidbench.report.tables import Table
 from bidbench.report.words import count, number, seconds, spaced, usd
 from bidbench.suite.case import Case
 
+Style = Literal["prose", "code", "folded"]
 ANSWER_LENGTH = 20_000
 _TEXT_LENGTH = 6_000
 _RESULT_LENGTH = 2_000
@@ -27,7 +28,7 @@ class Excerpt:
     text: str
     # Characters that were left out.
     cut: int
-    style: Literal["prose", "code", "folded"]
+    style: Style
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +52,7 @@ class Story:
     retries: int
 
 
-def excerpt(
-    text: str, length: int, style: Literal["prose", "code", "folded"] = "code", label: str = ""
-) -> Excerpt:
+def excerpt(text: str, length: int, style: Style = "code", label: str = "") -> Excerpt:
     return Excerpt(label, text[:length], max(0, len(text) - length), style)
 
 
@@ -69,37 +68,36 @@ def story_of(case: Case, transcript: Transcript) -> Story:
     last = transcript.steps[-1] if transcript.steps else None
     answered = isinstance(last, Replied) and not last.calls and last.text
     retries = sum(isinstance(s, Ran) and bool(s.detail.get("retry")) for s in transcript.steps)
-    answer = excerpt(transcript.answer, ANSWER_LENGTH) if answered else None
+    style: Style = "prose" if case.is_scenario else "code"
+    answer = excerpt(transcript.answer, ANSWER_LENGTH, style) if answered else None
     return Story(tuple(steps), answer, retries)
 
 
+def _prose(text: str) -> Excerpt:
+    return excerpt(text, _TEXT_LENGTH, "prose")
+
+
+def _folded(label: str, text: str) -> Excerpt:
+    return excerpt(text, _TEXT_LENGTH, "folded", label)
+
+
 def _said(said: Said, case: Case, first: bool) -> Step:
-    if first and not case.caller:
-        return Step(
-            "person", "Asked", (excerpt(said.text, _TEXT_LENGTH, "folded", "The task as sent"),)
-        )
-    played = (
-        "scripted"
-        if first or (case.caller and case.caller.script is not None)
-        else "played by a model"
-    )
-    return Step(
-        "person", f"The caller said ({played})", (excerpt(said.text, _TEXT_LENGTH, "prose"),)
-    )
+    if case.caller is None:
+        text = _prose(said.text) if case.is_scenario else _folded("The task as sent", said.text)
+        return Step("person", "Asked", (text,))
+    played = "scripted" if first or case.caller.script is not None else "played by a model"
+    return Step("person", f"The caller said ({played})", (_prose(said.text),))
 
 
 def _replied(reply: Replied) -> Step:
-    names = ", ".join(dict.fromkeys(f"{call.name:.64}" for call in reply.calls[:_CALLS]))
+    calls, more = reply.calls[:_CALLS], len(reply.calls) - _CALLS
+    names = ", ".join(dict.fromkeys(f"{call.name:.64}" for call in calls))
     title = _STOPS.get(reply.stop or "", "Did not finish")
     texts = [
-        excerpt(reply.thinking, _TEXT_LENGTH, "folded", "Thinking"),
-        excerpt(reply.text, _TEXT_LENGTH, "prose"),
-        *map(_call, reply.calls[:_CALLS]),
-        excerpt(
-            f"and {len(reply.calls) - _CALLS:,} more calls" * (len(reply.calls) > _CALLS),
-            99,
-            "prose",
-        ),
+        _folded("Thinking", reply.thinking),
+        _prose(reply.text),
+        *(_call(call, named=len(calls) > 1) for call in calls),
+        _prose(f"The evidence has {count(more, 'more call')}." if more > 0 else ""),
         excerpt(reply.error or "", _RESULT_LENGTH, label="Error"),
     ]
     usage = reply.usage
@@ -116,7 +114,7 @@ def _replied(reply: Replied) -> Step:
     )
 
 
-def _call(call: Call) -> Excerpt:
+def _call(call: Call, named: bool) -> Excerpt:
     arguments = call.arguments
     if arguments is None:
         text = "(arguments that are not a JSON object)"
@@ -127,7 +125,7 @@ def _call(call: Call) -> Excerpt:
             for k, v in arguments.items()
         }
         text = "\n".join(v if k == "code" else f"{k}: {v}" for k, v in lines.items())
-    return excerpt(text or "(no arguments)", _TEXT_LENGTH, label=f"{call.name:.64}")
+    return excerpt(text or "(no arguments)", _TEXT_LENGTH, label=f"{call.name:.64}" * named)
 
 
 def _ran(ran: Ran, case: Case) -> Iterator[Step]:
@@ -141,7 +139,7 @@ def _ran(ran: Ran, case: Case) -> Iterator[Step]:
             return
     yield _result(ran, case, "" if checks else retry)
     if person := detail.get("person"):
-        yield Step("person", "Decided (scripted)", (excerpt(person, _TEXT_LENGTH, "prose"),))
+        yield Step("person", "Decided (scripted)", (_prose(person),))
 
 
 def _result(ran: Ran, case: Case, retry: str) -> Step:
@@ -160,9 +158,7 @@ def _result(ran: Ran, case: Case, retry: str) -> Step:
         title, table = f"Retrieved {count(given, 'section')}", _sections(detail)
     elif proposal := detail.get("proposal"):
         title = f"Recorded proposal {proposal['id']}: {spaced(proposal['status'])}"
-    shown = excerpt(
-        text, _RESULT_LENGTH, "folded" if table else "code", "What the model saw" if table else ""
-    )
+    shown = _folded("What the model saw", text) if table else excerpt(text, _RESULT_LENGTH)
     return Step(
         "code",
         title + retry,

@@ -81,9 +81,9 @@ def detail_tables(settings: Sequence[Figures]) -> list[Table]:
         _breakdown("Workflow", settings, lambda s: s.workflows),
         _breakdown("Tier", settings, lambda s: s.tiers),
         _reliability(settings),
-        *_apart(settings),
         _failures(settings),
         *_scenarios(settings),
+        *_apart(settings),
     ]
     return [table for table in tables if table.rows]
 
@@ -108,8 +108,8 @@ def _delivery_row(s: Figures) -> list[Cell | str]:
         cost = cached = NONE if s.delivery_score is None else "undefined"
     else:
         per_100, bound = s.cost_per_100_accepted_usd, s.cost_is_lower_bound
-        ends = span(s.cost_ci, usd) if per_100 is not None else ""
-        cost = Cell(usd(per_100, bound), ("≥" if bound and s.cost_ci else "") + ends)
+        ends = span(s.cost_ci, lambda end: usd(end, bound)) if per_100 is not None else ""
+        cost = Cell(usd(per_100, bound), ends)
         cached = usd(s.cached_cost_per_100_accepted_usd, s.cached_cost_is_lower_bound)
     timed = s.median_latency_s is not None
     latency = Cell(seconds(s.median_latency_s), span(s.latency_ci, seconds) if timed else "")

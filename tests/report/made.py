@@ -1,0 +1,46 @@
+"""Rows made by hand, and the command line, for the tests of statistics and pages."""
+
+from dataclasses import replace
+
+from click.testing import CliRunner
+
+from bidbench.cli.main import main
+from bidbench.report.rows import Row
+
+_PLAIN = Row(
+    attempt="00001",
+    setting="low",
+    case="a",
+    repeat=1,
+    kind="delivery",
+    workflow="general",
+    tier=None,
+    cluster="a",
+    simulated=True,
+    outcome="completed",
+    cost_usd=0.01,
+    cost_is_lower_bound=False,
+    elapsed_s=1.0,
+)
+_MARKS = {
+    "1": {"accepted": True},
+    "0": {"accepted": False, "cause": "wrong_answer"},
+    "x": {"accepted": False, "outcome": "connection_failed", "cause": "infrastructure"},
+    "?": {},
+    "r": {"outcome": None, "running": True},
+    "-": {"outcome": None},
+}
+
+
+def case(name, marks, **fields):
+    """A mark for each repeat: accepted 1, wrong 0, reset x, ungraded ?, running r, unstarted -."""
+    fields = {"case": name, "cluster": name} | fields
+    return [replace(_PLAIN, repeat=n, **_MARKS[m] | fields) for n, m in enumerate(marks, 1)]
+
+
+def cases(*marks, **fields):
+    return [row for n, text in enumerate(marks) for row in case(f"c{n:02}", text, **fields)]
+
+
+def bidbench(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
