@@ -1,10 +1,12 @@
 """From a user's files to a suite of forecast batches."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
-from bidbench.errors import InputError
+from bidbench.authoring.write import new_folder, write_suite
 from bidbench.forecast.batches import Split
 from bidbench.forecast.summary import summary
 from bidbench.forecast.tabulations import Layout, read_contracts
@@ -12,16 +14,25 @@ from bidbench.forecast.tabulations import Layout, read_contracts
 
 def build_suite(files: Sequence[Path], layout: Layout, cutoff: date, out: Path) -> list[str]:
     """Write the suite, and return the lines that describe it."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"--out: {out} already holds something. Choose a new or empty folder.")
-    contracts = read_contracts(files, layout)
-    split = Split(contracts, cutoff)
-    for draft in split.drafts():
-        draft.write(out)
-    bids = sum(len(contract.bidders) for contract in contracts)
-    return [
-        f"Read {bids:,} bids on {len(contracts):,} contracts",
-        *summary(split),
-        f"Wrote {len(split.bidder_batches)} bidder and {len(split.price_batches)} price batches "
-        f"to {out}",
-    ]
+    # The folder is claimed first, so that a wrong one is refused before a long read.
+    with new_folder(out), _collector_paused():
+        contracts = read_contracts(files, layout)
+        split = Split(contracts, cutoff)
+        write_suite(split.drafts(), out)
+        bids = sum(len(contract.bidders) for contract in contracts)
+        return [
+            f"Read {bids:,} bids on {len(contracts):,} contracts",
+            *summary(split),
+            f"Wrote {len(split.bidder_batches)} bidder and {len(split.price_batches)} price "
+            f"batches to {out}",
+        ]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of tuples and no cycles, so searching them for cycles is waste."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

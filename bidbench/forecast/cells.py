@@ -1,6 +1,7 @@
 """What the text in a bid tabulation's cells means."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from functools import lru_cache
@@ -9,8 +10,8 @@ from dateutil import parser
 
 from bidbench.forecast.market import Item
 
-_MONEY = re.compile(r"\$ ?[\d,.]*\d|(?<=\bmax)[\s._:]*[\d,.]*\d|(?<=\bmin)[\s._:]*[\d,.]*\d", re.I)
-_ESTIMATE = re.compile(r"(eng(r|ineer)?s?|agency|state|owners?)?est(imate)?d?")
+_MONEY = re.compile(r"\$ ?[\d,.]*\d|(?:(?<=\bmax)|(?<=\bmin))[\s._:]*\d[\d,.]{2,}\d", re.I)
+_ESTIMATE = re.compile(r"(eng(r|ineer)?s?|agency|state|owners?)?est(imate)?d?|engineer")
 _LEGAL_FORM = re.compile(r"( (inc|incorporated|llc|ltd|co|company|corp|corporation))+$")
 _UNMEASURED = frozenset({"lsum", "ls", "lumpsum", "lump", "dlr", "dol", "dollar", "dollars"})
 _NUMBERS = {
@@ -22,13 +23,13 @@ _EXCEL_EPOCH = date(1899, 12, 30)
 
 
 def spaced(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 @lru_cache(maxsize=1 << 14)
 def vendor_key(name: str) -> str:
     """The same for "Oak & Elm Co., Inc." and "OAK AND ELM"."""
-    words = re.sub("[.'\u2019]", "", name.casefold()).replace("&", " and ")
+    words = re.sub("[.'\u2019]", "", spaced(name).casefold()).replace("&", " and ")
     return _LEGAL_FORM.sub("", " ".join(re.findall(r"\w+", words))).replace(" ", "")
 
 
@@ -55,7 +56,7 @@ def is_comparable(item: Item) -> bool:
 
 def work_classes(classification: str) -> str:
     """Without the number before each class, which is the estimate in thousands."""
-    return spaced(re.sub(r"(?<![\w-])\$?\d[\d,.]*", "", classification))
+    return spaced(re.sub(r"(?<![\w-])\$?\d[\d,.]*|\d[\d,.]{2,}", "", classification))
 
 
 def county_of(contract: str) -> str:
