@@ -9,11 +9,9 @@ import anyio
 from aiohttp import web
 
 from bidbench.gateway.relay import MAX_REQUEST_BYTES
-from bidbench.simulator.anthropic import AnthropicDialect
 from bidbench.simulator.dialect import Dialect, Stream
+from bidbench.simulator.dialects import dialects
 from bidbench.simulator.script import Exchange, Reply, Script
-
-DIALECTS: tuple[Dialect, ...] = (AnthropicDialect(),)
 
 
 @asynccontextmanager
@@ -22,7 +20,7 @@ async def serve(script: Script) -> AsyncIterator[str]:
 
     async def handle(request: web.BaseRequest) -> web.StreamResponse:
         raw = await request.clone(client_max_size=MAX_REQUEST_BYTES).read()
-        for dialect in DIALECTS:
+        for dialect in dialects():
             label, root, rest = request.raw_path.partition(dialect.root)
             if root and dialect.protocol.is_inference(root + rest):
                 body = json.loads(raw)

@@ -160,8 +160,7 @@ def test_a_credential_reaches_the_provider_and_never_the_evidence(
     attempt, provider, variable, header, value
 ):
     evidence = []
-    echoes = Reply(f"Your key is {KEY}", READ.calls), Reply(f"Bad key {KEY}", status=401)
-    attempt(*echoes, variable=variable, evidence=evidence)
+    attempt(READ, Reply(f"Bad key {KEY}", status=401), variable=variable, evidence=evidence)
     assert [request.headers[header] for request in provider.requests] == [value, value]
     assert b"Bad key [credential]" in b"".join(evidence)
     assert KEY.encode() not in b"".join(evidence)

@@ -93,3 +93,6 @@ def _blocks(reply: Reply, asked: Asked) -> Iterator[_Block]:
         id, parts = f"toolu_{secrets.token_hex(12)}", pieces(arguments_text(arguments))
         start = {"type": "tool_use", "id": id, "name": offered_name(name, asked), "input": {}}
         yield start, [{"type": "input_json_delta", "partial_json": part} for part in parts]
+
+
+DIALECT = AnthropicDialect()
