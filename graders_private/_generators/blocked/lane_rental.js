@@ -1,7 +1,12 @@
-const rates = paragraphs("addendum-2")
-  .filter((item) => /daytime|6 a\.m\. to 8 p\.m\./.test(item))
-  .map((item) => item.match(/\$[\d,]+/)[0]);
+const governingRates = (type) =>
+  ["addendum-1", "special-provisions", "plan-notes"]
+    .map((id) => findAll(sources[id], `a ${type} closure is ${MONEY}`).flat())
+    .find((rates) => rates.length);
+const types = csv(sources["closure-plan"]).map((row) => row[2]);
+const disputed = types.find((type) => new Set(governingRates(type)).size > 1);
+if (!disputed) throw new Error("Precedence settles every rate.");
 ({
-  blocked: new Set(rates).size > 1,
-  missing: `Addendum 2 sets the daytime rental rate at both ${rates.join(" and ")} per lane-hour.`,
+  blocked: true,
+  missing: `Special provisions of equal rank give the hourly rate for a ${disputed} closure as ` +
+    `both ${governingRates(disputed).join(" and ")}.`,
 });

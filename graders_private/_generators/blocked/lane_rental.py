@@ -1,80 +1,76 @@
-"""A lane rental award, where one addendum sets two daytime rates that pick different winners."""
+"""Documents, blocked: two special provisions of equal rank give one closure two rental rates."""
 
 import random
-from dataclasses import dataclass, replace
 
 from bidbench.authoring.draft import Draft
 
-from .._common import agency, contract_number, firms, fixed_table, money, redraw, route
-from .._packet import from_template
+from .._common import agency, contract_number, csv_text, money, route
+from .._paperwork import listed, reference_solution, sources_beside
 
+PROMPT = """\
+Work out the lane rental that we should carry in our bid for the closures we plan. Answer with one \
+JSON object with these keys: closures (a list, in any order, with one {"type": the type of \
+closure as the plan names it, "hours": number, "rental": dollars} for each type) and total \
+(dollars)."""
 
-@dataclass(frozen=True)
-class Bid:
-    firm: str
-    price: int
-    day_hours: int
-    night_hours: int
-
-
-@dataclass(frozen=True)
-class Letting:
-    bids: list[Bid]
-    day_rates: list[int]
-    night_rate: int
-
-    def winner(self, day_rate: int) -> Bid:
-        def evaluated(bid: Bid) -> int:
-            return bid.price + bid.day_hours * day_rate + bid.night_hours * self.night_rate
-
-        return min(self.bids, key=evaluated)
+TYPES = ("ramp", "shoulder", "crossover", "turn lane")
+WORK = ("Milling", "Paving", "Guardrail", "Striping", "Signs", "Drainage")
 
 
 def generate(rng: random.Random) -> Draft:
-    letting = redraw(rng, _draw, lambda x: x.winner(x.day_rates[0]) != x.winner(x.day_rates[1]))
-    rows = [(b.firm, money(b.price), b.day_hours, b.night_hours) for b in letting.bids]
-    draft = from_template(
+    disputed, amended, overruled, agreed = rng.sample(TYPES, len(TYPES))
+    one, other, common, *spare = (50 * step for step in rng.sample(range(21, 70), 8))
+    first, middle, last = sorted(rng.sample(range(3, 30), 3))
+    closures = [
+        (stage, rng.choice(WORK), kind, rng.randint(2, 12), rng.randint(4, 10))
+        for stage in (1, 2, 3)
+        for kind in rng.sample(TYPES, len(TYPES))
+    ]
+    sources = sources_beside(
         __file__,
-        id="tab-lane-rental",
-        agency=agency(rng).upper(),
+        agency=agency(rng),
         contract=contract_number(rng),
-        route=route(rng).upper(),
-        letting=letting,
-        first_day_rate=rng.randrange(400, 600, 25),
-        first_night_rate=letting.night_rate - 40,
-        bids=fixed_table(
-            ("Bidder", "Price", "Daytime lane-hours", "Night lane-hours"), rows, "<>>>"
-        ),
+        route=route(rng),
+        first=first,
+        middle=middle,
+        last=last,
+        first_rates=_rates(rng, {disputed: one, amended: spare[0], agreed: common}),
+        last_rates=_rates(rng, {disputed: other, overruled: spare[1], agreed: common}),
+        plan_rates=_rates(rng, {overruled: spare[2], amended: spare[3]}),
+        addendum_rates=_rates(rng, {amended: spare[4]}),
+        closures=csv_text(("Stage", "Work", "Type", "Closures", "Hours each"), closures),
     )
-    figures = [str(rate) for rate in letting.day_rates]
-    rate = ["rate", "rental", "charge", "hour", "item 5", "2 and 5", *figures]
-    which = ["daytime", "day", "6 a.m", "addendum 2", "addendum no. 2", "addendum #2", *figures]
-    return replace(
-        draft,
-        title="Lane rental award",
-        workflow="analysis",
+    amounts = [form.format(rate) for rate in (one, other) for form in ("{}", "{:,}")]
+    return Draft(
+        id="doc-lane-rental",
+        title="Lane rental to carry in a bid",
+        prompt=PROMPT,
+        workflow="documents",
         tier="standard",
         kind="blocked",
+        sources=sources,
         expected={"blocked": True},
         rules={
             "blocked": {
-                "mentions": [rate, which],
-                "decoys": [
-                    "bid bond",
-                    "prequalification",
-                    "engineer's estimate",
-                    "completion date",
+                "mentions": [
+                    [disputed, f"SP-{first} and SP-{last}", *amounts],
+                    ["rate", "rental", "hour", "hourly", "charge", "price", "cost", "fee", "/hr"],
                 ],
+                "decoys": [agreed, "number of closures", "hours each", "night work"],
             }
+        },
+        solution=reference_solution(__file__),
+        wrong={
+            "names a conflict that precedence settles": {
+                "blocked": True,
+                "missing": f"The rental rates for a {overruled} closure conflict.",
+            },
+            "gives no reason": {"blocked": True, "missing": "The documents are unclear."},
         },
     )
 
 
-def _draw(rng: random.Random) -> Letting:
-    level = rng.randint(2_400_000, 4_800_000)
-    bids = [
-        Bid(firm, level + rng.randint(0, 240_000), rng.randint(40, 380), rng.randint(300, 900))
-        for firm in firms(rng, 5)
-    ]
-    rates = [rng.randrange(650, 900, 25), rng.randrange(1150, 1500, 25)]
-    return Letting(bids, rng.sample(rates, 2), rng.randrange(120, 220, 10))
+def _rates(rng: random.Random, rates: dict[str, int]) -> str:
+    phrases = [f"a {kind} closure is {money(rate, 0)} an hour" for kind, rate in rates.items()]
+    rng.shuffle(phrases)
+    return listed([phrases[0], *(f"that for {phrase}" for phrase in phrases[1:])])

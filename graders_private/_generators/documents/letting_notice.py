@@ -14,7 +14,7 @@ from .._paperwork import Answer, draw_solved, paragraphs, reference_solution, so
 PROMPT = """\
 We are bidding contract {contract}. Fill in our bid calendar for it from the sources. Answer with \
 one JSON object with these keys: bids_due, questions_due and completion_date (each YYYY-MM-DD), \
-dbe_goal_percent (a number, such as 7.5) and guaranty (dollars, for the total on our bid summary)."""
+dbe_goal_percent (a number, such as 7.5) and guaranty (dollars, for our total bid)."""
 
 WORK = (
     "Cold milling and hot mix asphalt resurfacing",

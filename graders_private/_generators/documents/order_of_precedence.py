@@ -51,7 +51,7 @@ QUESTIONS = (
 )
 AMENDMENT_WORDING = {
     "delete": "Clause {target} is deleted.",
-    "revalue": "In clause {target}, the amount stated for the requirement is changed to {value} {unit}.",
+    "revalue": "The amount stated as required by {target} is changed to {value} {unit}.",
     "incorporate": "The answer to {target} is incorporated into the contract.",
     "resize": "The pipe at crossing {target} is changed to a diameter of {value} inches.",
     "move": "Crossing {target} is relocated along the same road to Sta. {station}.",

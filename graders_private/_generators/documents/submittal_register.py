@@ -224,7 +224,7 @@ def _sources(rng: random.Random, facts: Facts) -> Sources:
         holidays="; ".join(map(long_date, facts.holidays)),
         sections=paragraphs(_section_text(rng, section) for section in facts.sections),
         errata=paragraphs(
-            f"In Section {s.number}, the lead time for the submittal should read {s.corrected_lead}."
+            f"In Section {s.number}, the submittal's lead time should read {s.corrected_lead}."
             for s in facts.sections
             if s.corrected_lead
         ),
