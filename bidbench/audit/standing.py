@@ -8,7 +8,7 @@ from bidbench.audit.findings import Findings, some
 from bidbench.errors import InputError
 from bidbench.grading.run import differing_fields
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.records import Opened
+from bidbench.ledger.records import Canary, Opened
 from bidbench.suite.load import case_folders
 
 
@@ -35,7 +35,8 @@ def check_method(run: RunFolder, proven: Collection[str], found: Findings) -> No
     if run.manifest.simulated:
         found.missing.append("The run is simulated: no model answered.")
     if unproven := [setting.name for setting in config.settings if setting.name not in proven]:
-        found.missing.append(f"No passing live canary for: {', '.join(unproven)}.")
+        remedy = "" if run.manifest.simulated else " `bidbench canary RUN` adds one."
+        found.missing.append(f"No passing live canary for: {', '.join(unproven)}.{remedy}")
     summaries = {attempt: record.summary for attempt, record in run.finished.items()}
     if violations := [id for id, summary in summaries.items() if summary.outcome == "violation"]:
         found.missing.append(f"Attempts that ended in a violation: {some(violations)}.")
@@ -56,6 +57,8 @@ def describe_conditions(run: RunFolder, found: Findings) -> None:
         found.notes.append(
             f"Requests went to {some(sorted(used))}, not the provider's own address."
         )
+    if failed := dict.fromkeys(r.setting for r in run.of_kind(Canary) if not r.passed):
+        found.notes.append(f"A canary failed at least once for: {', '.join(failed)}.")
     if gaps := dict.fromkeys(gap for record in opened for gap in record.sandbox_gaps):
         found.notes.append(f"Gaps in the sandbox: {'; '.join(gap.rstrip('.') for gap in gaps)}.")
 

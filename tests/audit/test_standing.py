@@ -34,6 +34,11 @@ def test_an_honest_run_that_falls_short_is_intact_and_says_why(suite, tmp_path, 
     assert words in audit.missing[0]
 
 
+def test_a_canary_that_failed_is_named(suite, tmp_path):
+    make_run(tmp_path / "failed", suite, repeats=1, canary=Play(right=False))
+    assert "A canary failed at least once for: low, high." in audit_run(tmp_path / "failed").notes
+
+
 def test_failures_of_any_other_kind_are_publishable(suite, tmp_path):
     outcomes = iter(sorted(set(OUTCOMES) - {"violation", "tool_limit"}))
     plays = {"play": lambda slot: Play(outcome=next(outcomes, "completed"))}

@@ -81,6 +81,12 @@ def test_a_file_cut_at_any_byte_gives_the_events_before_the_cut():
         assert list(decode(data[:length])) == entries[: data[:length].count(b"\n")]
 
 
+def test_a_hole_that_a_power_cut_left_ends_the_events():
+    entries = list(some_entries(random.Random(0)))
+    data, whole = encoded(entries), len(encoded(entries[:3]))
+    assert list(decode(data[: whole + 5] + bytes(9) + data[whole + 14 :])) == entries[:3]
+
+
 def test_damage_is_never_anything_worse_than_a_value_error():
     rng, refused = random.Random(2), 0
     lines = encoded(some_entries(rng)).splitlines()

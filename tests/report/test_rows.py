@@ -50,7 +50,7 @@ def test_an_unsealed_attempt_is_running_or_else_interrupted(make):
     assert row.cost_usd == pytest.approx((2000 * 0.10 + 100 * 0.50) / 1e6)
 
 
-@pytest.mark.parametrize("left", [None, b"", b"\0\0\n\0"])
+@pytest.mark.parametrize("left", [None, b"", b"\0\0\n\0", b"?\n"])
 def test_an_attempt_that_left_no_readable_evidence_has_an_unknown_cost(make, left):
     run = make(unsealed=["00001"])
     file = run.path / "evidence/00001.jsonl"
