@@ -75,13 +75,14 @@ def status_text(run: RunFolder, status: Status) -> str:
     progress = [f"{status.ended:,} of {status.scheduled:,} attempts ended"]
     waiting = {"running": status.running, "not started": status.never_started}
     progress += [f"{count:,} {what}" for what, count in waiting.items() if count]
+    is_partial = status.cost_is_lower_bound and status.cost_usd is not None
     fields = {
         "Run": f"{run.path}{' (simulated)' if status.simulated else ''}",
         "State": ": ".join(filter(None, (status.state, status.reason))),
         "Progress": ", ".join(progress),
         "Outcomes": ", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()),
         "Accepted": f"{status.accepted:,} of {status.graded:,} graded" if status.graded else "",
-        "Cost": usd(status.cost_usd, status.cost_is_lower_bound),
+        "Cost": f"{'at least ' if is_partial else ''}{usd(status.cost_usd)}",
         "Time left": _about(status.time_left_s) if status.ended < status.scheduled else "",
         "Next": _next_step(run, status),
     }

@@ -54,7 +54,12 @@ def test_a_pause_is_shown_until_it_has_passed(make):
 
 def test_a_stopped_run_says_why_and_how_to_go_on(make):
     path = make(half, unsealed=["00004"])
-    for words in ("stopped: its controller was killed", "1 interrupted", "≥$", "bidbench resume"):
+    for words in (
+        "stopped: its controller was killed",
+        "1 interrupted",
+        "at least $",
+        "bidbench resume",
+    ):
         assert words in shown(path)
     with take_run(path) as (_, ledger):
         ledger.append(Closed(reason="HTTP 500: \x1b[2J"))
