@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 # Several times what the longest response can hold.
-MAX_ANSWER_LENGTH = 2_000_000
+MAX_ANSWER_LENGTH = 1_000_000
 MAX_DEPTH = 64
 MAX_OBJECTS = 2_000
 

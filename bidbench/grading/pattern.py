@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice, product
 from typing import Any
 
 from bidbench.grading.objects import Conflict
@@ -13,6 +14,8 @@ from bidbench.grading.pairing import first_unpaired
 from bidbench.grading.scalars import same_text, same_value
 from bidbench.grading.values import fold, read_date, read_number
 
+_BAND_TOLERANCES = 16
+_MAX_SKETCHES = 64
 _PERCENT_NAME = re.compile("percent|pct|%", re.IGNORECASE)
 _FRACTION_NAME = re.compile("fraction|probab|(?<![a-z])ratio", re.IGNORECASE)
 _SECOND_GUESS = re.compile("^(?:alternative|alt|or|possible)|(?:alternative|alt)$")
@@ -141,7 +144,8 @@ class Rows:
     def _alike(self) -> dict[Hashable, list[int]]:
         alike = defaultdict(list)
         for index, item in enumerate(self.items):
-            alike[_sketch(self.items[0], _value(item))].append(index)
+            for sketch in _sketches(self.items[0], item):
+                alike[sketch].append(index)
         return alike
 
 
@@ -156,28 +160,37 @@ def pattern_of(value: object, name: str = "") -> Pattern:
     return Scalar(value, name)
 
 
-def _value(pattern: Pattern) -> object:
-    if isinstance(pattern, Record):
-        return {name: _value(item) for name, item in pattern.fields.items()}
-    return pattern.value if isinstance(pattern, Scalar) else [_value(i) for i in pattern.items]
-
-
 def _sketch(model: Pattern, value: object) -> Hashable:
     """Usually equal for rows that match, so that a row's partner is tried first."""
     if isinstance(model, Record) and isinstance(value, dict):
         spellings, _ = model.sort_keys(value)
-        return tuple(
-            _sketch(item, value[spellings[name][0]])
-            for name, item in model.fields.items()
-            if spellings[name]
-        )
+        given = [name for name in model.fields if spellings[name]]
+        return tuple(_sketch(model.fields[name], value[spellings[name][0]]) for name in given)
     if isinstance(model, Rows) and isinstance(value, list) and not model.unordered:
         return tuple(map(_sketch, model.items, value))
-    if not isinstance(model, Scalar) or model.tolerance or model.aliases:
+    if not isinstance(model, Scalar):
         return None
-    if (number := read_number(value)) is not None:
-        return f"{float(number):.9g}"
-    return (read_date(value) or fold(value)) if isinstance(value, str) else None
+    if (number := read_number(value)) is None:
+        return (read_date(value) or fold(value)) if isinstance(value, str) else None
+    band = _BAND_TOLERANCES * model.tolerance
+    return float(number) // band if band else f"{float(number):.9g}"
+
+
+def _sketches(model: Pattern, item: Pattern) -> set[Hashable]:
+    """Those of the ways to write `item`: by an alias, or at either end of a tolerance."""
+    if isinstance(item, Scalar):
+        ways = [item.value, *item.aliases]
+        if item.tolerance and isinstance(item.value, int | float):
+            ways += [item.value - item.tolerance, item.value + item.tolerance]
+        return {_sketch(model, way) for way in ways}
+    if isinstance(model, Record) and isinstance(item, Record):
+        shared = [name for name in model.fields if name in item.fields]
+        parts = [_sketches(model.fields[name], item.fields[name]) for name in shared]
+    elif isinstance(model, Rows) and isinstance(item, Rows) and not model.unordered:
+        parts = list(map(_sketches, model.items, item.items))
+    else:
+        return {None}
+    return set(islice(product(*parts), _MAX_SKETCHES))
 
 
 def _brief(value: object) -> str:

@@ -83,7 +83,7 @@ HUGE = {
     "a long value": json.dumps({"bidder": "a-" * 200_000, "total": "1," * 200_000}),
     "a long key": json.dumps({"bidder" + " " * 200_000: 1, "total": 2}),
     "wrapped rivals": json.dumps({"x": [{"bidder": "", "total": n} for n in range(10_000)]}),
-    "past the limit": RIGHT + " " * 2_000_000,
+    "past the limit": RIGHT + " " * 1_000_000,
 }
 
 
@@ -129,3 +129,11 @@ def test_no_jumble_of_fragments_crashes_the_grader_or_passes_without_the_total(t
 
     with open_grader() as grader:
         check()
+
+
+def test_a_forecast_is_valid_only_if_the_message_settles_on_one(tmp_path):
+    expected = {"forecasts": [{"id": "P1", "probability": 1, "baseline": 0.5}], "actual_bids": 1}
+    case = {"kind": "bidder_forecast", "expected": expected}
+    low, high = (json.dumps({"forecasts": [{"id": "P1", "probability": p}]}) for p in (0.5, 1))
+    assert grade(tmp_path, f'{{"answer": {low}}}', **case).metrics["error"] == 0.25
+    assert not grade(tmp_path, f"{low} or {high}", **case).accepted
