@@ -43,6 +43,10 @@ class Audited:
             return "Unaudited: the evidence is intact, but the graders were not found"
         return f"Audit passed, {'and' if self.audit.publishable else 'but not'} publishable"
 
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return *self.audit.faults, *self.audit.missing, *self.audit.notes
+
     def rows_of(self, setting: Figures) -> list[Row]:
         return [row for row in self.rows if row.setting == setting.name]
 
@@ -128,7 +132,7 @@ def verdict_lines(runs: Sequence[Audited]) -> list[str]:
         for run in runs
         for line in (
             f"{run.name}: {run.verdict}.",
-            *(f"  - {reason}" for reason in (*run.audit.faults, *run.audit.missing)),
+            *(f"  - {reason}" for reason in run.remarks),
         )
     ]
 

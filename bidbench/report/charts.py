@@ -1,5 +1,6 @@
 """The overview's two charts: which settings they show, and under what names."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -54,16 +55,25 @@ def charts(marks: Sequence[Mark], best: Tradeoffs) -> list[Chart]:
         return s.median_latency_s, s.latency_ci, False
 
     axes = (
-        ("cost", cost, best.on_cost, "Cost per 100 accepted", "${:,g}"),
-        ("latency", latency, best.on_latency, "Median latency", "{:,g} s"),
+        ("cost", cost, best.on_cost, "Cost per 100 accepted", _dollars),
+        ("latency", latency, best.on_latency, "Median latency", "{:,g} s".format),
     )
     return [_chart(marks, *axis) for axis in axes if marks]
 
 
+def _dollars(tick: float) -> str:
+    return re.sub(r"\.\d$", r"\g<0>0", f"${tick:,.7f}".rstrip("0").rstrip("."))
+
+
 def _chart(
-    marks: Sequence[Mark], measure: str, place: Place, best: list[str], x_label: str, tick: str
+    marks: Sequence[Mark],
+    measure: str,
+    place: Place,
+    best: list[str],
+    x_label: str,
+    tick: Callable[[float], str],
 ) -> Chart:
-    points, absent = [], []
+    points, absent, names = [], [], {mark.setting.label: mark.label for mark in marks}
     for mark in marks:
         s, (x, x_ci, lower_bound) = mark.setting, place(mark.setting)
         if x is None or s.delivery_score is None or s.delivery_ci is None:
@@ -74,9 +84,9 @@ def _chart(
                 Point(mark.label, mark.series, x, x_ci, *score, s.label in best, lower_bound)
             )
     notes = [
-        f"Best trade-offs, filled: {some(best, 8)}." if best else "",
+        f"Best trade-offs, filled: {', '.join(names[label] for label in best)}." if best else "",
         "An arrowhead is a lower bound." if any(point.lower_bound for point in points) else "",
         f"No {measure} to show for {some(absent)}." if absent else "",
     ]
-    svg = plot(points, x_label, tick.format) if points else ""
+    svg = plot(points, x_label, tick) if points else ""
     return Chart(f"Score against {measure}", svg, " ".join(filter(None, notes)))

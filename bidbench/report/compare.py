@@ -43,6 +43,8 @@ class Comparison:
     runs: list[Audited]
     pairs: list[Pair]
     differences: list[Difference]
+    # The settings of the last run that are not there only as a baseline.
+    candidates: list[Figures]
 
     @property
     def confidence(self) -> float:
@@ -76,7 +78,9 @@ def compare(
         _difference(a.label, b.label, *paired.on_shared_cases(old.rows_of(a), new.rows_of(b)), tail)
         for a, b in pairs
     ]
-    return Comparison(runs, pairs, differences)
+    reference = _chosen(old, baseline, "--baseline") if old is new and baseline else []
+    candidates = [s for s in _chosen(new, candidate, "--candidate") if s not in reference]
+    return Comparison(runs, pairs, differences, candidates)
 
 
 def _pairs(old: Audited, new: Audited, baseline: str | None, candidate: str | None) -> list[Pair]:

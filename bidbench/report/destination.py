@@ -35,9 +35,9 @@ def destination(runs: Sequence[Path], out: Path | None, show_answers: bool) -> P
 
 
 def write_report(out: Path, names: Sequence[str], texts: Iterable[str]) -> None:
-    for name in names:
+    for name in (CASES_FOLDER, *names):
         file = out / name
-        if file.is_symlink() or (file.exists() and not _is_ours(out, name)):
+        if file.is_symlink() or (file.is_file() and not _is_ours(out, name)):
             raise InputError(f"{file}: not written by `bidbench report`. Move it, or give --out.")
     try:
         (out / CASES_FOLDER).mkdir(parents=True, exist_ok=True)

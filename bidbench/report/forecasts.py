@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import fsum
 from statistics import fmean
 
-from bidbench.report.measures import grouped
+from bidbench.report.measures import grouped, started
 from bidbench.report.rows import Row
 
 FORECAST_KINDS = ("bidder_forecast", "price_forecast")
@@ -19,6 +19,8 @@ class Forecast:
     batches: int
     scheduled: int
     valid: int
+    # Running or ungraded.
+    pending: int
     # Only when every scheduled attempt gave a valid forecast.
     error: float | None
     baseline_error: float | None
@@ -65,6 +67,7 @@ def _forecast(kind: str, rows: Sequence[Row], facts: Facts) -> Forecast:
         batches=len(batches),
         scheduled=len(rows),
         valid=valid,
+        pending=sum(row.accepted is None for row in started(rows)),
         error=mean(means) if valid == len(rows) else None,
         baseline_error=mean(baselines) if known else None,
         valid_subset_error=mean(means),

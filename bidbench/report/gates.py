@@ -32,8 +32,7 @@ def gate_comparison(comparison: Comparison, least: float | None, on_regression: 
         return
     faults = list(_unsound(comparison.runs))
     if least is not None:
-        candidates = {new.label: new for _, new in comparison.pairs}
-        faults += _under(list(candidates.values()), least)
+        faults += _under(comparison.candidates, least)
     for d in comparison.differences if on_regression else ():
         if d.regression:
             faults.append(

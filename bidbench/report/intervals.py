@@ -24,7 +24,7 @@ TAIL = 0.025
 MIN_COST_CASES = 6
 _SAMPLES_IN_TAIL = 25
 _MOST_SAMPLES = 100_000
-_BLOCK_CELLS = 1 << 18
+_BLOCK_CELLS = 1 << 15
 
 
 class Spending(NamedTuple):

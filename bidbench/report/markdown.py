@@ -23,7 +23,7 @@ def _blocks(runs: Sequence[Audited], best: Tradeoffs) -> Iterator[str]:
     yield from (f"> **{_text(notice)}**" for notice in report_notices(runs))
     for run in runs:
         yield f"**{_text(run.name)}: {run.verdict}.**"
-        yield _list(map(_text, (*run.audit.faults, *run.audit.missing, *run.audit.notes)))
+        yield _list(map(_text, run.remarks))
     settings = all_settings(runs)
     yield from _table(delivery_table(settings), "##")
     frontiers = {"cost": best.on_cost, "latency": best.on_latency}

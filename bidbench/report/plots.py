@@ -100,7 +100,7 @@ def _draw(axes: Axes, points: Sequence[Point]) -> None:
     if best[1:]:
         axes.plot(*zip(*best, strict=True), color=_COLOURS["quiet"], lw=1, ls=(0, (3, 3)))
     for point in points:
-        colour = _COLOURS[f"s{point.series % SERIES}"]
+        colour = _COLOURS[f"s{point.series}"]
         bars = ((point.x, point.x), point.score_ci), (point.x_ci, (point.score, point.score))
         for xs, ys in bars:
             if xs:
@@ -120,7 +120,8 @@ def _draw(axes: Axes, points: Sequence[Point]) -> None:
 def _label(axes: Axes, points: Sequence[Point]) -> None:
     """Each label goes to the nearest place round its point that covers no other."""
     centres = [axes.transData.transform((point.x, point.score)) for point in points]
-    taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in centres]
+    taken = [Bbox.from_bounds(x - 4.5, y - 4.5, 9, 9) for x, y in centres]
+    coloured = len({point.series for point in points}) > 1
     for point, (x, y) in zip(points, centres, strict=True):
         width, height = 0.62 * _FONT_PT * len(point.label), _FONT_PT
         places = [
@@ -132,7 +133,7 @@ def _label(axes: Axes, points: Sequence[Point]) -> None:
             )
             for gap, up, side in product((9, 20, 31, 42), (1, -1), (-1, 1))
         ]
-        gap, box = min(places, key=lambda place: _clashes(place[1], taken, axes.bbox))
+        gap, box = min(places, key=lambda place: _clashes(place[1], taken, axes.bbox.padded(7)))
         taken.append(box)
         leader = {
             "arrowstyle": "-",
@@ -149,7 +150,7 @@ def _label(axes: Axes, points: Sequence[Point]) -> None:
             textcoords="offset points",
             ha="left" if on_right else "right",
             va="center",
-            color=_COLOURS["ink"],
+            color=_COLOURS[f"s{point.series}" if coloured else "ink"],
             weight="bold" if point.best else "normal",
             arrowprops=leader if gap > 9 else None,
             zorder=5,

@@ -199,8 +199,9 @@ def _forecast_cells(f: Forecast, show: Callable[[float | None], str]) -> list[Ce
         partial = f.error is None and subset is not None
         return Cell(show(whole), f"subset {show(subset)}" if partial else "")
 
+    valid = "?" if f.pending else f"{f.valid:,}"
     return [
-        Cell(f"{f.valid:,}/{f.scheduled:,}", count(f.batches, "batch", "batches")),
+        Cell(f"{valid}/{f.scheduled:,}", count(f.batches, "batch", "batches")),
         cell(f.error, f.valid_subset_error),
         cell(f.baseline_error, f.valid_subset_baseline_error),
     ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import comb
 
 from bidbench.report import paired
 from bidbench.report.audited import Audited, all_settings, first_mismatch
@@ -73,8 +72,8 @@ def _price(s: Figures) -> str:
 
 def _reading(runs: Sequence[Audited], settings: Sequence[Figures], top: Figures) -> str:
     rows = {s.label: run.rows_of(s) for run in runs for s in run.settings}
-    # The top was picked after the fact, so every pair counts as compared.
-    tail = TAIL / comb(len(settings), 2)
+    # The setting that is truly best could look behind any one of the others by chance.
+    tail = TAIL / (len(settings) - 1)
 
     def is_behind(s: Figures) -> bool:
         shared = paired.on_shared_cases(rows[s.label], rows[top.label])
@@ -86,5 +85,5 @@ def _reading(runs: Sequence[Audited], settings: Sequence[Figures], top: Figures)
         return f"On {cases}, {top.label} scores higher than every other setting, beyond chance."
     return (
         f"On {cases}, the data can't tell the score of {top.label} apart from that of "
-        f"{some([s.label for s in close])}. That does not make them equal: it takes more cases."
+        f"{some([s.label for s in close], 8)}. That does not make them equal."
     )

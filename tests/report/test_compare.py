@@ -74,6 +74,8 @@ def test_more_pairs_need_more_evidence(tmp_path, suite):
     assert len(among) == 6
     assert all(d["score"]["ci"][0] < 0 < d["score"]["ci"][1] for d in among)
     assert bidbench("compare", run, "--fail-on-regression").exit_code == 2
+    assert "low scores 25%" in bidbench("compare", run, "--fail-under", "0.5").stderr
+    assert bidbench("compare", run, "--baseline", "low", "--fail-under", "0.5").exit_code == 0
     assert "It has low, medium" in bidbench("compare", run, "--baseline", "top").stderr
 
 
