@@ -6,8 +6,6 @@ from datetime import date, timedelta
 from enum import StrEnum
 from typing import Literal
 
-from .._common import draw_date
-
 ROADS = ("mainline", "ramp", "frontage road")
 MATERIALS = ("concrete", "steel", "plastic")
 DIAMETERS_IN = (18, 24, 30, 36, 42, 48, 60)
@@ -111,7 +109,7 @@ class Facts:
 
 
 def draw(rng: random.Random) -> Facts:
-    advertised = draw_date(rng, date(2031, 1, 6), date(2033, 9, 1))
+    advertised = date(2031, 1, 8) + timedelta(weeks=rng.randint(0, 140))
     roads = rng.sample(ROADS * 4, 10)
     crossings = [
         Crossing(

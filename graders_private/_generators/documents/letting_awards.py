@@ -37,7 +37,7 @@ WORDING = {
     Act.DEDUCT: (
         "A better aggregate quote lets us take {dollars} off our bid on {call}.",
         "Please lower our price for {call} by {dollars}.",
-        "We had thought of withdrawing from {call}, but will stay in, at {dollars} less.",
+        "Trucking came in under budget, so our figure for {call} comes down by {dollars}.",
     ),
     Act.ADD: (
         "We left out the flagging on {call}. Please add {dollars}.",
@@ -64,7 +64,7 @@ WORDING = {
         "Our crews are committed, and we no longer wish to be considered for {call}.",
     ),
     Act.CANCEL: (
-        "Please disregard our letter stamped {target}.",
+        "Please disregard our letter stamped {target} in its entirety.",
         "The letter from us that you stamped {target} was sent in error, and we cancel it.",
     ),
     Act.LIMIT: ("Our surety will bond no more than {amount} of the calls, so that is our limit.",),
@@ -272,7 +272,8 @@ def _letter_text(rng: random.Random, facts: Facts, letter: Letter) -> str:
         target=target and _stamp(target),
         agent=letter.bidder.agent,
     )
-    written = letter.stamped - timedelta(rng.randint(0, 2) if letter.channel == "courier" else 0)
+    in_transit = letter.channel == "courier" and not target
+    written = letter.stamped - timedelta(rng.randint(0, 2) if in_transit else 0)
     signer = letter.bidder.agent if letter.by_agent else letter.bidder.officer
     return (
         f"File {letter.number}. From {letter.bidder.name}, dated {long_date(written)}.\n"

@@ -51,7 +51,7 @@ QUESTIONS = (
 )
 AMENDMENT_WORDING = {
     "delete": "Clause {target} is deleted.",
-    "revalue": "The amount stated as required by {target} is changed to {value} {unit}.",
+    "revalue": "The amount stated as required by {target} is changed to {amount}.",
     "incorporate": "The answer to {target} is incorporated into the contract.",
     "resize": "The pipe at crossing {target} is changed to a diameter of {value} inches.",
     "move": "Crossing {target} is relocated along the same road to Sta. {station}.",
@@ -179,9 +179,10 @@ def _sources(rng: random.Random, facts: Facts) -> Sources:
 
 
 def _clause_text(rng: random.Random, clause: Clause) -> str:
-    amount = f"{clause.value} {_unit(clause)}"
-    amount += " more than otherwise required" if clause.relative else ""
-    rule, where = rng.choice(WORDING[clause.subject]).format(amount), _scope_text(rng, clause.scope)
+    rule, where = (
+        rng.choice(WORDING[clause.subject]).format(_amount(clause)),
+        _scope_text(rng, clause.scope),
+    )
     sentence = rng.choice((f"{where}, {rule}", f"{rule} {where}"))
     sentence = sentence[0].upper() + sentence[1:]
     if clause.exception:
@@ -217,13 +218,14 @@ def _amendment_text(facts: Facts, amendment: Amendment) -> str:
         target=amendment.target,
         value=amendment.value,
         station=_station(amendment.value),
-        unit=clause and _unit(clause),
+        amount=clause and _amount(replace(clause, value=amendment.value)),
     )
     return f"Paragraph {amendment.name} (Addendum {amendment.name[0]}). {sentence}"
 
 
-def _unit(clause: Clause) -> str:
-    return "days" if clause.subject == "wait_days" else "inches"
+def _amount(clause: Clause) -> str:
+    unit = "days" if clause.subject == "wait_days" else "inches"
+    return f"{clause.value} {unit}{' more than otherwise required' if clause.relative else ''}"
 
 
 def _station(feet: int) -> str:

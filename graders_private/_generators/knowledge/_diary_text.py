@@ -58,7 +58,7 @@ def diary(rng: random.Random, facts: Facts) -> str:
                 noticed = day.date + timedelta(rng.randint(0, 4) - day.date.weekday() + 7)
                 corrections[noticed].append(
                     f"Correction to my entry for {WEEKDAYS[day.date.weekday()]} of last week: the "
-                    f"{spell.cause} really ended at {clock(spell.end)} that day."
+                    f"{spell.cause} began when I said, but ended at {clock(spell.end)} that day."
                 )
     entries, controlling = [], ""
     for day in facts.days:

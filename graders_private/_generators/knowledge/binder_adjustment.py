@@ -206,7 +206,7 @@ def _letters(facts: Facts) -> list[tuple[date, str]]:
         ),
         (
             facts.amended_from - timedelta(8),
-            "Change Order 1 is executed. For lots placed on or after "
+            "A change order is executed. For lots placed on or after "
             f"{long_date(facts.amended_from)}"
             ", paragraph 3 is replaced: there is no adjustment while the current index is within 8 "
             "percent of the base, but beyond that the whole difference is adjusted. The base mix, "
@@ -219,7 +219,7 @@ def _letters(facts: Facts) -> list[tuple[date, str]]:
         ),
         (
             facts.completion - timedelta(2),
-            f"Change Order 2 is executed. It extends the completion date by {facts.extension_days} "
+            f"A change order is executed. It extends the completion date by {facts.extension_days} "
             f"calendar days, and adds {facts.added_plan_tons} tons to the plan quantity of "
             "intermediate mix. The Contractor's other requests are denied.",
         ),

@@ -67,7 +67,7 @@ class Role(StrEnum):
     TRUCKER = (
         "Hauling worth {amount}: {part} by its own trucks, {extra} by trucks leased from a "
         "certified DBE hauler, and the rest by trucks leased from non-DBEs, on which its fee is "
-        "5 percent of the hauling's value."
+        "5 percent of that hauling's value."
     )
     VENTURE = (
         "Owns 51 percent of a joint venture with a non-DBE that holds a {amount} subcontract for "
@@ -161,7 +161,7 @@ def _draw(rng: random.Random) -> Facts:
         opening=opening,
         prime=names.pop(),
         affiliate=names.pop(),
-        work=rng.randint(110_000, 140_000) * 100,
+        work=rng.randint(70_000, 95_000) * 100,
         allowances=(rng.randint(10, 40) * 5000, rng.randint(4, 20) * 5000),
         goal_percent=rng.randint(9, 12),
         dealer_percent=rng.choice((60, 65)),
