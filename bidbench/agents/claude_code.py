@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from types import MappingProxyType
 
-from bidbench.agents.base import Agent, Brief, Launch, Notice, Program
+from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
 from bidbench.gateway.anthropic import Anthropic
 from bidbench.gateway.protocol import MALFORMED, Protocol
 from bidbench.ledger.manifest import Traits
@@ -41,7 +41,7 @@ _ENV = {
 }
 
 
-class ClaudeCode(Agent):
+class ClaudeCode(Agent, Console):
     name = "claude-code"
     package = "@anthropic-ai/claude-code"
     command = "claude"
@@ -87,6 +87,9 @@ class ClaudeCode(Agent):
         servers = {"mcpServers": {"bench": {"type": "http", "url": brief.bridge_url}}}
         files = {"mcp.json": json.dumps(servers), "system.txt": brief.system_prompt}
         return Launch((*brief.program.argv, *_FLAGS, *options), env, files)
+
+    def console(self, brief: Brief) -> Console:
+        return self
 
     def prompt(self, text: str) -> bytes:
         # Without client_composed, "@file" would attach that file and "/cost" would be a command.

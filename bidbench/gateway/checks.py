@@ -1,7 +1,7 @@
 """Whether a request is the experiment that the config describes."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from bidbench.gateway.protocol import Asked, Protocol, Shown
@@ -39,21 +39,24 @@ def wrong_setting(rules: Rules, asked: Asked, tools: Collection[str]) -> str | N
     return None
 
 
-def wrong_results(
-    asked: Asked, calls: Mapping[str, Call], ran: Mapping[str, Ran], tools: Collection[str]
+def wrong_result(
+    rules: Rules, call: Call, shown: Shown, ran: Ran | None, tools: Collection[str]
 ) -> str | None:
-    """Every call so far must have its one result, old ones too, exactly as the bridge gave it."""
-    if sorted(shown.call_id for shown in asked.results) != sorted(calls):
-        return "the request's tool results are not those of the calls that the model made"
-    for shown in asked.results:
-        call = calls[shown.call_id]
-        if result := ran.get(call.id):
-            if shown != Shown(call.id, result.text, result.is_error):
-                return (
-                    f"the CLI altered a result of {call.name}: the bridge gave "
-                    f"{len(result.text):,} characters and the request shows {len(shown.text):,}"
-                )
+    if ran is None:
         # The CLI itself refuses an unknown tool or unreadable arguments, with an error.
-        elif not shown.is_error or (call.name in tools and call.arguments is not None):
-            return f"a result of {call.name:.80} did not come from the bridge: {shown.text:.200}"
-    return None
+        if shown.is_error is not False and (call.name not in tools or call.arguments is None):
+            return None
+        return f"a result of {call.name:.80} did not come from the bridge: {shown.text:.200}"
+    if rules.protocol.is_faithful(shown, ran.text, ran.is_error):
+        return None
+    return (
+        f"the CLI altered a result of {call.name}: the bridge gave "
+        f"{len(ran.text):,} characters and the request shows {len(shown.text):,}"
+    )
+
+
+def is_run_by_cli(rules: Rules, call: Call, shown: Shown, tools: Collection[str]) -> bool:
+    """A call of a tool of its own, or one that it refused where the bridge would have."""
+    if call.name in tools:
+        return call.arguments is not None and rules.protocol.is_argument_error(shown)
+    return call.name in rules.traits.extra_tools

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from math import isfinite
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from bidbench.ledger.transcript import Usage
 from bidbench.suite.config import Subject
@@ -21,7 +21,8 @@ class Shown:
 
     call_id: str
     text: str
-    is_error: bool
+    # None if the API has no way to say.
+    is_error: bool | None
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,16 @@ class Asked:
     # Every text in a user's role that is not a tool result.
     said: tuple[str, ...]
     results: tuple[Shown, ...]
+    # The CLI wants the conversation summarised. One that adds a user's text to ask need not say so.
+    summarising: bool = False
 
 
 @dataclass
 class Asking:
     """A tool call as it streams in."""
 
-    id: str
+    # None if the API gives none. It is then the `numbered_id` of its place in the conversation.
+    id: str | None
     name: str
     json_parts: list[str] = field(default_factory=list)
 
@@ -62,6 +66,12 @@ class Reading(ABC):
     whole: bool = False
     # What an error frame said.
     error: str | None = None
+    # That error is a rate limit.
+    throttled: bool = False
+    # That error is a rate limit.
+    throttled: bool = False
+    # The API has no last frame: a stream that closes in good order after a stop reason is whole.
+    ends_by_closing: ClassVar[bool] = False
 
     @abstractmethod
     def feed(self, frame: str) -> None:
@@ -86,6 +96,18 @@ class Protocol(ABC):
 
     @abstractmethod
     def is_context_full(self, status: int, body: str) -> bool: ...
+
+    def is_faithful(self, shown: Shown, text: str, is_error: bool) -> bool:
+        """Whether this is the bridge's result. An adapter overrides it for a CLI that wraps one."""
+        return shown.text == text and shown.is_error in (is_error, None)
+
+    def is_argument_error(self, shown: Shown) -> bool:
+        """Whether this is the CLI's own refusal of a call's arguments. For an adapter, too."""
+        return False
+
+    def with_output_limit(self, body: Any, tokens: int) -> Any:
+        """The request with this limit, unless it has one. For `Traits.needs_output_limit`."""
+        return body
 
     async def frames(self, chunks: AsyncIterator[bytes], max_bytes: int) -> AsyncGenerator[str]:
         """The payload of each event of a stream. Raises ValueError for one that can't be split."""
@@ -118,6 +140,10 @@ class Protocol(ABC):
 def seconds_until(moment: datetime, headers: Mapping[str, str]) -> float:
     """By the response's own date, so that the evidence gives the same figure on any day."""
     return max(0.0, (moment - parsedate_to_datetime(headers["date"])).total_seconds())
+
+
+def numbered_id(place: int) -> str:
+    return f"call-{place}"
 
 
 def token_count(value: object) -> int | None:

@@ -8,9 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bidbench.gateway.checks import Rules, is_served_model, wrong_results, wrong_setting
+from bidbench.gateway.checks import (
+    Rules,
+    is_run_by_cli,
+    is_served_model,
+    wrong_result,
+    wrong_setting,
+)
 from bidbench.gateway.cost import cached_usd, uncached_usd
-from bidbench.gateway.protocol import MALFORMED, Asked, Asking, Reading
+from bidbench.gateway.protocol import MALFORMED, Asked, Asking, Reading, Shown, numbered_id
 from bidbench.ledger import events
 from bidbench.ledger.outcomes import Outcome
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step
@@ -71,6 +77,8 @@ class Referee:
         self._calls: dict[str, Call] = {}
         self._running: dict[str, float] = {}
         self._ran: dict[str, Ran] = {}
+        # Each result as a request first showed it.
+        self._shown: dict[str, Shown] = {}
         self._said: tuple[str, ...] = ()
 
     @property
@@ -129,7 +137,7 @@ class Referee:
             asked = self.rules.protocol.read_request(event.path, event.body)
         except MALFORMED:
             return self._end("unclassified", "the CLI sent a request that can't be read")
-        if ending := self._objection(asked):
+        if ending := self._objection(asked) or self._take_results(asked) or self._overrun():
             return self._end(ending.outcome, ending.detail)
         self._said = asked.said
         self.waiting = {}
@@ -139,19 +147,56 @@ class Referee:
     def _objection(self, asked: Asked) -> Ending | None:
         turn, added = self.turns[-1], asked.said[len(self._said) :]
         faithful = not added if turn.responses else any(turn.prompt in text for text in added)
+        if self.responses and asked.summarising:
+            return Ending("client_limit", "the CLI asked for a summary of a full context")
         if self.responses and added and not faithful:
             # Only to have a full context summarised does a CLI speak up in mid-conversation.
             return Ending("client_limit", f"the CLI asked for a summary: {added[-1]:.80}")
         if not faithful or asked.said[: len(self._said)] != self._said:
             return Ending("violation", "the request does not hold the prompt as it was given")
-        fault = wrong_setting(self.rules, asked, self.tools) or wrong_results(
-            asked, self._calls, self._ran, self.tools
-        )
-        if fault:
+        if fault := wrong_setting(self.rules, asked, self.tools):
             return Ending("violation", fault)
-        if turn.responses >= self.rules.budgets.responses:
-            return Ending("response_limit", f"more than {turn.responses} responses were needed")
         return None
+
+    def _take_results(self, asked: Asked) -> Ending | None:
+        """Check the request's results, and count the calls that the CLI dealt with itself."""
+        if sorted(shown.call_id for shown in asked.results) != sorted(self._calls):
+            detail = "the request's tool results are not those of the calls that the model made"
+            return Ending("violation", detail)
+        for shown in asked.results:
+            call = self._calls[shown.call_id]
+            if (before := self._shown.setdefault(call.id, shown)) is shown:
+                if ending := self._new_result(call, shown):
+                    return ending
+            elif before != shown:
+                masks = self.rules.traits.masks_after_bytes is not None
+                return Ending(
+                    "client_limit" if masks else "violation",
+                    f"the CLI altered an old result of {call.name:.80}: it had shown "
+                    f"{len(before.text):,} characters and now shows {len(shown.text):,}",
+                )
+        return None
+
+    def _new_result(self, call: Call, shown: Shown) -> Ending | None:
+        ran = self._ran.get(call.id)
+        if ran is None and is_run_by_cli(self.rules, call, shown, self.tools):
+            if self.out_of_tool_calls:
+                return self._too_many_calls()
+            self.turns[-1].tool_calls += 1
+            failed = bool(shown.is_error) or call.name in self.tools
+            self.steps.append(Ran(self._now_s, 0, call, shown.text, failed, {"run_by": "cli"}))
+        elif fault := wrong_result(self.rules, call, shown, ran, self.tools):
+            return Ending("violation", fault)
+        return None
+
+    def _overrun(self) -> Ending | None:
+        if (responses := self.turns[-1].responses) >= self.rules.budgets.responses:
+            return Ending("response_limit", f"more than {responses} responses were needed")
+        return None
+
+    def _too_many_calls(self) -> Ending:
+        budget = self.rules.budgets.tool_calls
+        return Ending("tool_limit", f"more than {budget} tool calls were asked for")
 
     def _response(self, event: events.Response) -> None:
         if self._exchange is None:
@@ -183,14 +228,14 @@ class Referee:
                 wanted = self.rules.setting.model
                 self._end("violation", f"the provider served {reading.model!r:.200}, not {wanted}")
         if reading.error is not None:
-            self._end("provider_error", f"{reading.error:.500}")
+            self._end("rate_limited" if reading.throttled else "provider_error", f"{reading.error:.500}")
         elif reading.stop in _CUT_SHORT:
             self._end(*_CUT_SHORT[reading.stop])
         elif reading.whole and self.ending is None:
             self._whole(reading)
 
     def _whole(self, reading: Reading) -> None:
-        ids = {call.id for call in reading.calls}
+        ids = set(self._ids(reading))
         if reading.stop is None or reading.model is None:
             self._end("provider_error", "the stream closed without a model or a stop reason")
         elif len(ids) < len(reading.calls) or not ids.isdisjoint(self._calls):
@@ -206,7 +251,10 @@ class Referee:
     def _hangup(self, event: events.Hangup) -> None:
         if self._exchange is None:
             return
-        if self._exchange.answered:
+        reading = self._exchange.reading
+        if reading.ends_by_closing and reading.stop and event.error is None:
+            self._whole(reading)
+        elif self._exchange.answered:
             self._end("provider_error", f"the stream was cut: {event.error or 'it ended early'}")
         else:
             self._end("connection_failed", event.error or "")
@@ -215,8 +263,7 @@ class Referee:
         if self.waiting.pop(event.id, None) is None:
             self._end("violation", "the CLI made a tool call that the model did not ask for")
         elif self.out_of_tool_calls:
-            budget = self.rules.budgets.tool_calls
-            self._end("tool_limit", f"more than {budget} tool calls were asked for")
+            self.ending = self._too_many_calls()
         else:
             self.turns[-1].tool_calls += 1
             self._running[event.id] = self._now_s
@@ -251,7 +298,7 @@ class Referee:
             return ()
         self._exchange = None
         reading, prices = exchange.reading, self.rules.setting.prices
-        calls = tuple(map(self._call, reading.calls))
+        calls = tuple(map(self._call, self._ids(reading), reading.calls))
         # An output count is final only beside a stop reason.
         usage = reading.usage if reading.stop else replace(reading.usage, output=None)
         stop = "tools" if reading.stop == "end" and calls else reading.stop
@@ -271,13 +318,18 @@ class Referee:
         )
         return calls
 
-    def _call(self, asking: Asking) -> Call:
+    def _ids(self, reading: Reading) -> list[str]:
+        placed = enumerate(reading.calls, len(self._calls) + 1)
+        return [numbered_id(place) if call.id is None else call.id for place, call in placed]
+
+    def _call(self, id: str, asking: Asking) -> Call:
         name = asking.name.removeprefix(self.rules.traits.tool_prefix)
         if name not in self.tools:
             name = asking.name
         elif name == asking.name and self.rules.traits.tool_prefix:
             name = f"{name} (not as offered)"
-        return Call(asking.id, name, _arguments(_joined(asking.json_parts) or "{}"))
+        arguments = _arguments(_joined(asking.json_parts) or "{}")
+        return Call(id, name, arguments and self.rules.traits.own_arguments(arguments))
 
     def _since(self, at_s: float) -> float:
         return round(self._now_s - at_s, 6)

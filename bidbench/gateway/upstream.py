@@ -1,11 +1,15 @@
 """The connection to a provider, and the only place where a real credential is used."""
 
+import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import anyio
 import httpx2
+
+from bidbench.gateway import aws, network
 
 # Headers of one hop. The client writes its own, and accepts only encodings that it can decode.
 _OWN_HEADERS = {
@@ -16,7 +20,6 @@ _OWN_HEADERS = {
     "keep-alive",
     "transfer-encoding",
 }
-_CONNECT_TIMEOUT_S = 30
 # A shorter key is a made-up one for a local server, and might be a word that the model uses.
 _SHORTEST_REAL_SECRET = 20
 
@@ -29,11 +32,35 @@ class Endpoint:
     secret: str = field(repr=False)
     # One of bidbench's own stand-ins, which no proxy should see.
     scripted: bool = False
+    # With this there is no secret: the machine that sends a request signs it for AWS.
+    signing_region: str | None = None
+    # Further secrets that requests have carried: a proxy's, and AWS's as they are renewed.
+    carried: set[str] = field(default_factory=set, repr=False, compare=False)
 
     def redact(self, text: str, *, is_model_text: bool = False) -> str:
-        if is_model_text and len(self.secret) < _SHORTEST_REAL_SECRET:
-            return text
-        return text.replace(self.secret, "[credential]")
+        # Longest first, as one secret can hold another.
+        for secret in sorted({self.secret, *self.carried}, key=len, reverse=True):
+            if len(secret) >= (_SHORTEST_REAL_SECRET if is_model_text else 1):
+                text = _spellings(secret).sub("[credential]", text)
+        return text
+
+
+@lru_cache(maxsize=256)
+def _spellings(secret: str) -> re.Pattern[str]:
+    """As it is, or with its punctuation escaped for JSON, a URL or a page."""
+
+    def spelt(char: str) -> str:
+        if char.isascii() and char.isalnum():
+            return char
+        code = ord(char)
+        return (
+            rf"(?i:\\{{0,3}}(?:{re.escape(char)}|\\u{code:04x})|%{code:02x}|&#x{code:x};|&#{code};)"
+        )
+
+    pattern = "".join(map(spelt, secret))
+    # A key such as "x" must not cut up the words by which an error is classified.
+    whole_word = rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])"
+    return re.compile(pattern if len(secret) >= _SHORTEST_REAL_SECRET else whole_word)
 
 
 class Upstream:
@@ -41,7 +68,7 @@ class Upstream:
 
     def __init__(self, stack: AsyncExitStack) -> None:
         self._stack = stack
-        self._clients: dict[bool, httpx2.AsyncClient] = {}
+        self._routes: dict[str | None, tuple[httpx2.AsyncClient, httpx2.Proxy | None]] = {}
 
     @asynccontextmanager
     async def post(
@@ -58,8 +85,13 @@ class Upstream:
             if name.lower() not in _OWN_HEADERS
         ]
         sent.append(("Accept-Encoding", "gzip, deflate"))
+        client = self._client(endpoint)
         request = httpx2.Request("POST", endpoint.url + path, headers=sent, content=body)
-        response = await self._client(endpoint).send(request, stream=True)
+        if endpoint.signing_region:
+            signature = await aws.sign(endpoint.signing_region, str(request.url), body)
+            endpoint.carried.update(signature.secrets)
+            request.headers.update(signature.headers)
+        response = await client.send(request, stream=True)
         try:
             yield response
         finally:
@@ -67,14 +99,15 @@ class Upstream:
                 await response.aclose()
 
     def _client(self, endpoint: Endpoint) -> httpx2.AsyncClient:
-        if endpoint.scripted not in self._clients:
-            client = self._clients[endpoint.scripted] = httpx2.AsyncClient(
-                trust_env=not endpoint.scripted,
-                timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_S),
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-            )
-            self._stack.push_async_callback(client.aclose)
-        return self._clients[endpoint.scripted]
+        # A stand-in's address changes with each attempt, and they all go the same way.
+        key = None if endpoint.scripted else endpoint.url
+        if key not in self._routes:
+            proxy = None if endpoint.scripted else network.proxy_for(endpoint.url)
+            self._routes[key] = network.client_for(endpoint.url, proxy), proxy
+            self._stack.push_async_callback(self._routes[key][0].aclose)
+        client, proxy = self._routes[key]
+        endpoint.carried.update(network.secrets_of(proxy))
+        return client
 
 
 @asynccontextmanager
