@@ -68,8 +68,6 @@ class Reading(ABC):
     error: str | None = None
     # That error is a rate limit.
     throttled: bool = False
-    # That error is a rate limit.
-    throttled: bool = False
     # The API has no last frame: a stream that closes in good order after a stop reason is whole.
     ends_by_closing: ClassVar[bool] = False
 
