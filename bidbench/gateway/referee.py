@@ -212,7 +212,9 @@ class Referee:
             return self._end("rate_limited", detail, protocol.reset_s(event.headers, body))
         if protocol.is_context_full(event.status, body):
             return self._end("client_limit", detail)
-        return self._end("provider_error" if event.status >= 500 else "unclassified", detail)
+        # Bedrock answers 408 and 424 for a model that timed out or failed.
+        theirs = event.status >= 500 or event.status in (408, 424)
+        return self._end("provider_error" if theirs else "unclassified", detail)
 
     def _frame(self, event: events.Frame) -> None:
         if (exchange := self._exchange) is None:
