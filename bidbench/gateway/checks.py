@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from bidbench.gateway.bedrock import plain_name
 from bidbench.gateway.protocol import Asked, Protocol, Shown
 from bidbench.ledger.manifest import Traits
 from bidbench.ledger.transcript import Call, Ran
@@ -19,8 +20,8 @@ class Rules:
 
 
 def is_served_model(setting: Setting, name: str) -> bool:
-    snapshot = re.escape(setting.model) + r"(-\d{8}|-\d{4}-\d\d-\d\d)?"
-    return name in setting.served_as or re.fullmatch(snapshot, name) is not None
+    snapshot = re.escape(plain_name(setting.model)) + r"(-\d{8}|-\d{4}-\d\d-\d\d)?"
+    return name in setting.served_as or re.fullmatch(snapshot, plain_name(name)) is not None
 
 
 def wrong_setting(rules: Rules, asked: Asked, tools: Collection[str]) -> str | None:
