@@ -229,8 +229,11 @@ class Referee:
             if not is_served_model(self.rules.setting, reading.model):
                 wanted = self.rules.setting.model
                 self._end("violation", f"the provider served {reading.model!r:.200}, not {wanted}")
-        if reading.error is not None:
-            self._end("rate_limited" if reading.throttled else "provider_error", f"{reading.error:.500}")
+        if reading.error is not None and reading.throttled:
+            reset_s = self.rules.protocol.reset_s({}, reading.error)
+            self._end("rate_limited", f"{reading.error:.500}", reset_s)
+        elif reading.error is not None:
+            self._end("provider_error", f"{reading.error:.500}")
         elif reading.stop in _CUT_SHORT:
             self._end(*_CUT_SHORT[reading.stop])
         elif reading.whole and self.ending is None:
