@@ -12,6 +12,7 @@ from bidbench.grading.key import Key
 from bidbench.grading.store import frozen_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.manifest import Slot
+from bidbench.simulator.scenario import Stage
 from bidbench.simulator.script import Exchange, Reply, obedient
 
 _EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
@@ -33,6 +34,7 @@ class Campaign:
         self._slots = {slot.id: slot for slot in run.manifest.slots()}
         self._efforts = {setting.name: setting.effort for setting in run.manifest.config.settings}
         self._keys = {id: frozen_key(run, case, suite) for id, case in run.cases.items()}
+        self._stage = Stage(run.cases, self._keys)
 
     def __call__(self, exchange: Exchange) -> Reply:
         role, _, attempt = exchange.label.partition("/")
@@ -47,7 +49,9 @@ class Campaign:
         fault = rng.choice(_FAULTS) if rng.random() < 0.5 else None
         if fault and int(attempt) % _FAULT_SPACING == 0 and exchange.step == 1:
             return self._metered(fault, exchange, slot, level)
-        reply = self._solve(exchange, slot, rng if errs else None)
+        mistake = rng if errs else None
+        played = self._stage.reply(slot.case, role == "caller", exchange, mistake)
+        reply = played or self._solve(exchange, slot, mistake)
         return self._metered(reply, exchange, slot, level)
 
     def _solve(self, exchange: Exchange, slot: Slot, mistake: random.Random | None) -> Reply:

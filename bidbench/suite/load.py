@@ -11,7 +11,6 @@ from bidbench.errors import InputError
 from bidbench.files import read_text, read_toml
 from bidbench.model import validate
 from bidbench.suite.case import Case
-from bidbench.suite.scenario import clock_notice
 from bidbench.text import utf16_length
 
 # The largest tool result that Claude Code shows whole, in UTF-16 units.
@@ -69,9 +68,7 @@ def _resolved(table: dict[str, Any], file: Path) -> dict[str, Any]:
     if "world" in table:
         from bidbench.suite.scenario_files import load_world
 
-        world = table["world"] = load_world(table["world"], file, partial(public_file, file))
-        if world.now and isinstance(text := table.get("instructions", ""), str):
-            table["instructions"] = f"{text.strip()}\n\n{clock_notice(world.now)}".lstrip()
+        table["world"] = load_world(table["world"], file, partial(public_file, file))
     return table
 
 

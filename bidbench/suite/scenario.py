@@ -9,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     JsonValue,
+    PlainSerializer,
     StringConstraints,
     model_validator,
 )
@@ -47,7 +48,11 @@ SqlName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63
 # Providers allow 64 characters, and the CLI spends some on a prefix.
 ToolName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,47}$")]
 # The world has one time zone, so the clock is the time on the wall.
-WallClock = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=None))]
+WallClock = Annotated[
+    datetime,
+    AfterValidator(lambda moment: moment.replace(tzinfo=None)),
+    PlainSerializer(str),
+]
 
 
 class Table(Frozen):

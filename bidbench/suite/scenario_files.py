@@ -71,7 +71,8 @@ def _with_sections(
 def _sections(markdown: str, name: str) -> Iterator[tuple[str, str]]:
     """The title and text of each heading that has text under it."""
     lines = re.split(r"\r\n?|\n", markdown)
-    tokens = MarkdownIt().parse(markdown)
+    # Text pasted from a word processor may have a no-break space after a heading's #.
+    tokens = MarkdownIt().parse(markdown.replace("\xa0", " "))
     headings = [
         (tokens[index + 1].content, token.map[0], token.map[1])
         for index, token in enumerate(tokens)

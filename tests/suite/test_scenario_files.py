@@ -43,12 +43,10 @@ def test_a_case_adds_rows_to_a_shared_world_and_overrides_its_settings(load):
     assert [row["name"] for row in world.tables["rates"].rows] == ["low", "high", "2031-01-02"]
 
 
-def test_the_frozen_case_stands_alone_and_tells_the_agent_the_date(load):
+def test_the_frozen_case_stands_alone(load):
     case = load('world = "../_shared/world.toml"\ninstructions.file = "../_shared/House Rules.md"')
-    assert (
-        case.instructions.startswith("Intro.") and "Tuesday, 2031-03-04 09:30" in case.instructions
-    )
-    assert Case.model_validate(json.loads(json.dumps(case.model_dump(mode="json")))) == case
+    assert case.instructions.startswith("Intro.")
+    assert Case.model_validate(json.loads(json.dumps(case.model_dump()))) == case
 
 
 def test_a_policy_has_a_section_for_each_heading_with_text(load):

@@ -14,8 +14,10 @@ from bidbench.suite.case import Case
 from bidbench.suite.scenario import BASE_TOOLS, World
 
 
-def rules_for(case: Case, folder: Path) -> Rules:
-    """The rules in the case's private folder. A case with a JSON answer need have none."""
+def rules_for(case: Case, folder: Path) -> Rules | None:
+    """The rules in the case's private folder. None for a case graded by its answer alone."""
+    if case.is_scenario and case.kind != "delivery":
+        raise InputError(f'{folder}: a {case.kind} case needs answer = "json" in its case.toml.')
     file = folder / RULES_FILE
     if not file.exists():
         if case.is_scenario:
@@ -23,7 +25,7 @@ def rules_for(case: Case, folder: Path) -> Rules:
                 f"{file}: a scenario needs this file of goals and invariants. To grade a JSON "
                 'answer in its place, put answer = "json" in case.toml.'
             )
-        return Rules()
+        return Rules() if case.world else None
     rules = load_rules(folder)
     if case.is_scenario and not rules.goals:
         raise InputError(f"{file}: goals: give at least one, or doing nothing would pass.")

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from jsonschema import Draft202012Validator
-
 from bidbench.grading.scenario.plays import Play, caller_text, next_move
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step, Transcript, Usage
 from bidbench.suite.caller import Line, read_line, scripted_line
 from bidbench.suite.case import Case
-from bidbench.tools.base import Result, Tool
+from bidbench.suite.prompts import task_prompt
+from bidbench.tools.arguments import checked_call
+from bidbench.tools.base import Tool
 from bidbench.tools.scenario import open_world
 
 
@@ -18,7 +18,7 @@ async def rehearse(case: Case, play: Play, base_tools: Sequence[Tool] = ()) -> T
     said: list[str] = []
     with open_world(case) as world:
         tools = {tool.name: tool for tool in (*base_tools, *world.tools)}
-        line: Line | None = Line(case.prompt, hangs_up=False)
+        line: Line | None = Line(task_prompt(case), hangs_up=False)
         while line and line.text:
             steps.append(Said(0, line.text))
             said.append(await _turn(play, len(said), tools, steps))
@@ -44,13 +44,6 @@ async def _turn(play: Play, turn: int, tools: Mapping[str, Tool], steps: list[St
         if not calls:
             break
         for call in (call for call in calls if call.name in tools):
-            result = await _run(tools[call.name], call)
+            result = await checked_call(tools[call.name], call.arguments)
             steps.append(Ran(0, 0, call, result.text, result.is_error, result.detail))
     return text
-
-
-async def _run(tool: Tool, call: Call) -> Result:
-    arguments = call.arguments or {}
-    for fault in Draft202012Validator(tool.schema).iter_errors(arguments):
-        return Result(fault.message, is_error=True)
-    return await tool.call(arguments)

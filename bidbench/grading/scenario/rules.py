@@ -1,5 +1,6 @@
 """What a scenario must and must not come to: its private scenario.toml."""
 
+import posixpath
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -153,22 +154,22 @@ class Rules(Frozen):
         return self
 
 
-def rule_files(folder: Path) -> list[Path]:
-    """The shared files that a case's scenario.toml extends, and then that file."""
+def shared_names(folder: Path) -> list[str]:
+    """The files that a case's scenario.toml extends, relative to its private folder."""
     file = folder / RULES_FILE
-    root = folder.parent.resolve()
-    shared = []
-    for name in extended_names(read_toml(file), file, "extends"):
-        path = (folder / name.replace("\\", "/").replace("\0", "")).resolve()
-        if root not in path.parents or not path.is_file():
-            raise InputError(f"{file}: extends: {name!r} is not a file under {root}.")
-        shared.append(path)
-    return [*shared, file]
+    given = extended_names(read_toml(file), file, "extends")
+    names = [posixpath.normpath(name.replace("\\", "/")) for name in given]
+    for name in names:
+        inside = not name.startswith(("/", "../../")) and "\0" not in name
+        if not (inside and (folder / name).is_file()):
+            raise InputError(f"{file}: extends: {name!r} is not a file under {folder.parent}.")
+    return names
 
 
 def load_rules(folder: Path) -> Rules:
     """`folder` is the case's private one."""
-    *shared, file = rule_files(folder)
+    file = folder / RULES_FILE
+    shared = [folder / name for name in shared_names(folder)]
     own = {key: value for key, value in read_toml(file).items() if key != "extends"}
     origin = str(file) + "".join(f" (extends {path})" for path in shared)
     return validate(Rules, merged([*map(read_toml, shared), own], appended="soft_rules"), origin)
