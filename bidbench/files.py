@@ -23,6 +23,9 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
+    # The library logs a complaint about a file with nothing in it.
+    if not data:
+        return ""
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

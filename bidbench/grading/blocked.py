@@ -18,7 +18,7 @@ SHOTGUN_DECOYS = 2
 _CLAUSE_END = re.compile(r"[;()]|[.:] |\b(?:but|although|though|while|whereas|however)\b")
 _PRESENT = re.compile(
     r"\b(?:giv(?:en?|es)|provide[sd]?|present|available|state[sd]|list(?:s|ed)|show[sn]?|known"
-    r"|supplied|include[sd]?|contains?|only)\b"
+    r"|supplied|include[sd]?|contains?|only|resolve[sd]|settle[sd]|agrees?)\b"
 )
 _ABSENT = re.compile(r"\b(?:no|not|none|neither|nor|never|missing|absent|lacks?|without)\b|n't\b")
 

@@ -56,7 +56,14 @@ def generate(rng: random.Random) -> Draft:
                     [disputed, f"SP-{first} and SP-{last}", *amounts],
                     ["rate", "rental", "hour", "hourly", "charge", "price", "cost", "fee", "/hr"],
                 ],
-                "decoys": [agreed, "number of closures", "hours each", "night work"],
+                "decoys": [
+                    amended,
+                    overruled,
+                    agreed,
+                    "number of closures",
+                    "hours each",
+                    "night work",
+                ],
             }
         },
         solution=reference_solution(__file__),

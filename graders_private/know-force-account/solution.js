@@ -1,0 +1,85 @@
+// Reading prose, tables and dates. A day is a count of days since 1970.
+const MONTHS = ("January February March April May June July August September October " +
+  "November December").split(" ");
+const DATE = "([A-Z][a-z]+ \\d+, \\d{4})";
+const MONEY = "(\\$[\\d,]*\\d(?:\\.\\d\\d)?)";
+const CLOCK = "(\\d+:\\d\\d [ap]\\.m\\.)";
+
+const flat = (text) => text.replace(/\s+/g, " ").trim();
+const paragraphs = (text) => text.split(/\n\n+/).map(flat);
+const num = (text) => Number(text.replace(/[$,%]/g, ""));
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const cents = (value) => (Math.sign(value) * Math.round(Math.abs(value) * 100)) / 100;
+const iso = (days) => new Date(days * 864e5).toISOString().slice(0, 10);
+const weekday = (days) => (days + 3) % 7; // Monday is 0.
+
+// The groups of the first match, or of every match, whatever the line breaks.
+const find = (text, pattern) => flat(text).match(new RegExp(pattern))?.slice(1);
+const findAll = (text, pattern) =>
+  [...flat(text).matchAll(new RegExp(pattern, "g"))].map((match) => match.slice(1));
+const findNumber = (text, pattern) => num(find(text, pattern)[0]);
+const findDay = (text, before) => day(find(text, before + DATE)[0]);
+
+function day(text) {
+  const [month, date, year] = text.split(/[ ,/]+/);
+  return Date.UTC(+year, (+month || MONTHS.indexOf(month) + 1) - 1, +date) / 864e5;
+}
+
+function minutes(text) {
+  const [hour, minute, half] = find(text, /(\d+):(\d\d) ([ap])/);
+  return ((hour % 12) + (half === "p" ? 12 : 0)) * 60 + +minute;
+}
+
+// Rows below the header, as lists of cells.
+const csv = (text) =>
+  text.trim().split("\n").slice(1).map((line) =>
+    line.includes('"')
+      ? [...(line + ",").matchAll(/(?:"([^"]*)"|([^,]*)),/g)].map((cell) => cell[1] ?? cell[2])
+      : line.split(","));
+const table = (text, firstHeading) =>
+  text.split(/\n\n+/).find((block) => block.startsWith(firstHeading + "  "))
+    .trim().split("\n").slice(2).map((line) => line.trim().split(/ {2,}/));
+
+const { specification } = sources;
+const byKey = (rows) => Object.fromEntries(rows.map(([key, ...rest]) => [key, rest]));
+const [laborMarkup, materialMarkup] = findAll(specification, /Add (\d+) percent/).map(([n]) => 1 + n / 100);
+const region = findNumber(specification, /regional factor of ([\d.]+)/);
+const smallTool = findNumber(specification, `value is ${MONEY}`);
+const raise = findNumber(sources["wage-rates"], `rises by ${MONEY}`);
+const raiseFrom = findDay(sources["wage-rates"], "on and after ");
+const wages = byKey(table(sources["wage-rates"], "Class"));
+const units = byKey(csv(sources["equipment-rates"]));
+
+const signed = csv(sources["sheet-register"]).filter((row) => row[3] === "signed");
+const sheets = byKey(signed.map(([number, date, order]) => [number, day(date), order]));
+for (const row of signed) delete sheets[find(row[4], /(?:Replaces sheet|in place of no\.) (\d+)/)?.[0]];
+
+const costs = {};
+const costsOf = (order) => (costs[order] ??= { labor: 0, equipment: 0, materials: 0 });
+for (const [sheet, , jobClass, hours] of csv(sources["labor-hours"])) {
+  if (!sheets[sheet] || jobClass === "Superintendent") continue;
+  const [date, order] = sheets[sheet];
+  const [listed, fringe] = wages[jobClass].map(Number);
+  const wage = listed + (/Operator|Teamster/.test(jobClass) && date >= raiseFrom ? raise : 0);
+  const straight = weekday(date) === 5 ? 0 : Math.min(8, hours);
+  costsOf(order).labor += straight * wage + (hours - straight) * wage * 1.5 + hours * fringe;
+}
+for (const [sheet, unit, operating, standby] of csv(sources["equipment-hours"])) {
+  const [, value, monthly, age, running] = units[unit].map(Number);
+  if (!sheets[sheet] || value <= smallTool) continue;
+  const [date, order] = sheets[sheet];
+  const ownership = cents((monthly / 176) * region * age);
+  const idle = weekday(date) === 5 ? 0 : Math.max(0, Math.min(standby, 8 - operating));
+  costsOf(order).equipment += operating * (ownership + running) + (idle * ownership) / 2;
+}
+for (const [order, amount, discount, freight] of Object.values(byKey(csv(sources.invoices)))) {
+  costsOf(order).materials += amount * (1 - discount / 100) + +freight;
+}
+
+const orders = Object.entries(costs).map(([order, cost]) => ({
+  order,
+  labor: cents(cost.labor * laborMarkup),
+  equipment: cents(cost.equipment),
+  materials: cents(cost.materials * materialMarkup),
+}));
+({ orders, total: cents(sum(orders.map((row) => row.labor + row.equipment + row.materials))) });
