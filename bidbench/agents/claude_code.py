@@ -6,9 +6,10 @@ from types import MappingProxyType
 
 from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
 from bidbench.gateway.anthropic import Anthropic
+from bidbench.gateway.bedrock import BEARER_VARIABLE, REGION, Bedrock
 from bidbench.gateway.protocol import MALFORMED, Protocol
 from bidbench.ledger.manifest import Traits
-from bidbench.suite.config import NO_EFFORT, Subject
+from bidbench.suite.config import NO_EFFORT, Setting, Subject
 
 _PREFIX = "mcp__bench__"
 _FLAGS = (
@@ -26,10 +27,13 @@ _ENV = {
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+    "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP": "1",
     "MCP_CONNECTION_NONBLOCKING": "false",
     "MCP_TIMEOUT": _NEVER_MS,
     "MCP_CONNECT_TIMEOUT_MS": _NEVER_MS,
     "MCP_TOOL_TIMEOUT": _NEVER_MS,
+    # The bridge holds a call until its response is whole, however long that takes.
+    "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",
     "API_TIMEOUT_MS": _NEVER_MS,
     "API_FORCE_IDLE_TIMEOUT": "0",
     "CLAUDE_ENABLE_BYTE_WATCHDOG": "0",
@@ -47,7 +51,11 @@ class ClaudeCode(Agent, Console):
     command = "claude"
     efforts = ("low", "medium", "high", "xhigh", "max")
     credentials = MappingProxyType(
-        {"ANTHROPIC_API_KEY": "sk-ant-api03-", "CLAUDE_CODE_OAUTH_TOKEN": "sk-ant-oat01-"}
+        {
+            "ANTHROPIC_API_KEY": "sk-ant-api03-",
+            "CLAUDE_CODE_OAUTH_TOKEN": "sk-ant-oat01-",
+            "ANTHROPIC_AUTH_TOKEN": "",
+        }
     )
     call_id_key = "claudecode/toolUseId"
 
@@ -55,8 +63,17 @@ class ClaudeCode(Agent, Console):
         return Traits(tool_prefix=_PREFIX, max_result_length=500_000)
 
     def protocol(self, subject: Subject) -> Protocol:
+        if subject.provider == "bedrock":
+            if not REGION.fullmatch(subject.region or ""):
+                raise ValueError('region: name the AWS region, as in region = "us-east-1".')
+            return Bedrock(subject.model)
         if subject.provider not in (None, "anthropic"):
-            raise ValueError("provider: use anthropic.")
+            raise ValueError(
+                "provider: use bedrock, or anthropic, which with base_url is any endpoint that "
+                "speaks Anthropic's API."
+            )
+        if subject.region:
+            raise ValueError('region: only Bedrock has one. Add provider = "bedrock".')
         return Anthropic()
 
     def program(self, modules: Path) -> Program | None:
@@ -73,7 +90,7 @@ class ClaudeCode(Agent, Console):
 
     def launch(self, brief: Brief) -> Launch:
         setting = brief.setting
-        options = [f"--model={setting.model}"]
+        options = _model_options(setting)
         if setting.effort != NO_EFFORT:
             options.append(f"--effort={setting.effort}")
         if brief.tools:
@@ -81,8 +98,7 @@ class ClaudeCode(Agent, Console):
         env = _ENV | {
             "CLAUDE_CODE_TMPDIR": str(brief.home),
             "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(brief.budgets.output_tokens),
-            "ANTHROPIC_BASE_URL": brief.gateway_url,
-            brief.credential_variable: brief.placeholder,
+            **_provider_env(brief),
         }
         servers = {"mcpServers": {"bench": {"type": "http", "url": brief.bridge_url}}}
         files = {"mcp.json": json.dumps(servers), "system.txt": brief.system_prompt}
@@ -113,3 +129,28 @@ class ClaudeCode(Agent, Console):
 
     def tool_meta(self, traits: Traits) -> dict[str, object]:
         return {"anthropic/maxResultSizeChars": traits.max_result_length}
+
+
+def _model_options(setting: Setting) -> list[str]:
+    if not (setting.model.startswith("arn:") and setting.served_as):
+        return [f"--model={setting.model}"]
+    # The CLI can't ask AWS what is behind an ARN, and would take it for a model with no effort.
+    name = setting.served_as[0]
+    return [f"--model={name}", "--settings", json.dumps({"modelOverrides": {name: setting.model}})]
+
+
+def _provider_env(brief: Brief) -> dict[str, str]:
+    if brief.setting.provider != "bedrock":
+        return {
+            "ANTHROPIC_BASE_URL": brief.gateway_url,
+            brief.credential_variable: brief.placeholder,
+        }
+    # The gateway swaps the token or signs the request, so the CLI has nothing to look up.
+    return {
+        "CLAUDE_CODE_USE_BEDROCK": "1",
+        "CLAUDE_CODE_SKIP_BEDROCK_AUTH": "1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_REGION": brief.setting.region or "",
+        "ANTHROPIC_BEDROCK_BASE_URL": brief.gateway_url,
+        BEARER_VARIABLE: brief.placeholder,
+    }

@@ -15,6 +15,8 @@ from bidbench.suite.config import Setting
 _ADDRESS_VARIABLES = {
     "anthropic": ("ANTHROPIC_BASE_URL",),
     "bedrock": ("ANTHROPIC_BEDROCK_BASE_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"),
+    "google": ("GOOGLE_GEMINI_BASE_URL",),
+    "openai": ("OPENAI_BASE_URL",),
 }
 _GATEWAY_TOKEN = "ANTHROPIC_AUTH_TOKEN"
 
@@ -51,10 +53,13 @@ def _usual_address(setting: Setting, variables: Sequence[str], default: str) -> 
     """Where the user's own CLI goes, and so where their credential is meant to go."""
     if (variable := next(filter(_read, variables), None)) is None:
         return None
-    if setting.base_url not in (None, default):
-        return _read(variable).rstrip("/")
-    url = validate(Setting, setting.model_dump() | {"base_url": _read(variable)}, variable).base_url
-    if setting.base_url and url != default:
+    url = _read(variable).rstrip("/")
+    if variable == "OPENAI_BASE_URL":
+        # By OpenAI's custom it ends in the API's version, which our paths begin with.
+        url = url.removesuffix("/v1")
+    if setting.base_url in (None, default):
+        validate(Setting, setting.model_dump() | {"base_url": url}, variable)
+    if setting.base_url == default != url:
         raise InputError(
             f"{variable}: it is {url}, but this run goes to {default}, and your credential may "
             "not be meant for there. Unset the variable, or give its address with --base-url."

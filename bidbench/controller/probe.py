@@ -7,6 +7,7 @@ from bidbench.controller.conversation import Seat
 from bidbench.controller.seats import for_checks, labelled
 from bidbench.errors import InputError, StoppedError
 from bidbench.gateway.checks import is_served_model
+from bidbench.gateway.network import proxy_for
 from bidbench.gateway.wire import Wire
 from bidbench.ledger import events
 from bidbench.ledger.evidence import Encoder
@@ -50,10 +51,22 @@ async def _stop_once_served(wire: Wire) -> None:
 
 def _advice(seat: Seat, summary: Summary) -> ProbeError | StoppedError:
     told = f"The probe of {seat.endpoint.url} failed, and no attempt was spent: {summary.detail}"
+    proxy = None if seat.endpoint.scripted else proxy_for(seat.endpoint.url)
+    if proxy:
+        told += (
+            f"\nIt went through the proxy {proxy.url}. NO_PROXY lists the hosts to reach directly."
+        )
     if summary.outcome == "connection_failed":
-        return ProbeError(f"{told}\nCheck the address, and any proxy or certificate settings.")
+        return ProbeError(
+            f"{told}\nCheck the address. If it has a certificate authority of its own, name that "
+            "file in NODE_EXTRA_CA_CERTS."
+        )
+    if summary.outcome == "client_limit":
+        return ProbeError(f"{told}\nThe model's context must hold the CLI's prompt and the output.")
     if OUTCOMES[summary.outcome].cause in ("infrastructure", "budget"):
         return StoppedError(told)
     if summary.served_model:
         return ProbeError(f"{told}\nIf that is the same model, add it to the config's served_as.")
-    return ProbeError(f"{told}\nCheck {seat.endpoint.variable} and the config's model.")
+    return ProbeError(
+        f"{told}\nCheck {seat.endpoint.variable}, the address and the config's model."
+    )

@@ -1,14 +1,15 @@
 """Giving each setting its CLI, its provider and its credential."""
 
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from bidbench.agents import find_agent
 from bidbench.agents.install import Installed, install
 from bidbench.controller.conversation import Seat
+from bidbench.controller.endpoints import live_endpoint
 from bidbench.controller.plan import seated
 from bidbench.errors import InputError
+from bidbench.gateway import aws
 from bidbench.gateway.checks import Rules
 from bidbench.gateway.upstream import Endpoint
 from bidbench.ledger.manifest import Manifest
@@ -22,20 +23,6 @@ def install_all(settings: Iterable[Setting], say: Callable[[str], None]) -> Inst
     return {(agent, version): install(agent, version, say) for agent, version in wanted}
 
 
-def _live_endpoint(setting: Setting) -> Endpoint:
-    agent = find_agent(setting.agent)
-    url = setting.base_url or agent.protocol(setting).default_url(setting)
-    for variable in agent.credentials:
-        if secret := os.environ.get(variable, "").strip():
-            if not (secret.isascii() and secret.isprintable()) or " " in secret:
-                raise InputError(f"{variable}: it holds characters that no credential has.")
-            return Endpoint(url, variable, secret)
-    raise InputError(
-        f"No credential for {agent.name}. Set {' or '.join(agent.credentials)}, as in "
-        f"`export {next(iter(agent.credentials))}=...`, or use --simulate, which needs none."
-    )
-
-
 def scripted_endpoint(setting: Setting, url: str, variable: str | None = None) -> Endpoint:
     """`variable` is the kind of credential to feign, since a CLI's requests vary by it."""
     kind = variable or next(iter(find_agent(setting.agent).credentials))
@@ -43,8 +30,10 @@ def scripted_endpoint(setting: Setting, url: str, variable: str | None = None) -
 
 
 def endpoints_of(config: Config, simulated: bool) -> dict[str, Endpoint]:
+    if any(setting.provider == "bedrock" for setting in seated(config)):
+        aws.require_library()
     return {
-        setting.name: scripted_endpoint(setting, "") if simulated else _live_endpoint(setting)
+        setting.name: scripted_endpoint(setting, "") if simulated else live_endpoint(setting)
         for setting in seated(config)
     }
 

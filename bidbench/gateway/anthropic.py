@@ -1,6 +1,7 @@
 """Anthropic's Messages API."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -28,6 +29,11 @@ _STOPS: dict[str, Literal["end", "max_tokens", "refusal", "context"]] = {
     "refusal": "refusal",
     "model_context_window_exceeded": "context",
 }
+_RATE_LIMITS = ("rate_limit_error", "throttlingException")
+# No API has a code for this but llama.cpp's: it is an invalid request with these words.
+_CONTEXT_FULL = re.compile(
+    r"prompt is too long|input is too long|exceed context limit|exceed_context_size_error", re.I
+)
 
 
 class Anthropic(Protocol):
@@ -46,7 +52,7 @@ class Anthropic(Protocol):
         efforts = {(part.get("output_config") or {}).get("effort") for part in [body, *messages]}
         return Asked(
             model=body.get("model"),
-            effort=" and ".join(sorted(efforts - {None})) or None,
+            effort=" and ".join(sorted(filter(None, efforts))) or None,
             output_tokens=body.get("max_tokens"),
             streamed=body.get("stream") is True,
             tools=tuple(text_of(tool["name"]) for tool in body.get("tools") or ()),
@@ -66,8 +72,7 @@ class Anthropic(Protocol):
         return _Message()
 
     def is_context_full(self, status: int, body: str) -> bool:
-        # The API has no code of its own for this: it is an invalid request with these words.
-        return status == 413 or (status == 400 and "prompt is too long" in body.lower())
+        return status == 413 or (status == 400 and _CONTEXT_FULL.search(body) is not None)
 
     def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
         if (asked := super().reset_s(headers, body)) is not None:
@@ -111,7 +116,14 @@ class _Message(Reading):
             case "message_stop":
                 self.whole = True
             case "error":
-                self.error = json.dumps(event.get("error"))
+                self._fail(event.get("error"))
+
+    def _fail(self, error: Any) -> None:
+        if _CONTEXT_FULL.search(said := json.dumps(error)):
+            self.stop = "context"
+        else:
+            self.error = said
+            self.throttled = isinstance(error, dict) and error.get("type") in _RATE_LIMITS
 
     def _start(self, index: int, block: Any) -> None:
         if block["type"] == "tool_use":
@@ -140,10 +152,14 @@ class _Message(Reading):
         counts = self._counts
         read = counts.get("cache_read_input_tokens", 0)
         write = counts.get("cache_creation_input_tokens", 0)
+        prompt = counts["input_tokens"] + read + write if "input_tokens" in counts else None
+        output = counts.get("output_tokens")
+        wrote = self.calls or any(self.text_parts) or any(self.thinking_parts)
+        # An endpoint that does not count gives zeros, which can't be true.
         self.usage = Usage(
-            prompt=counts["input_tokens"] + read + write if "input_tokens" in counts else None,
+            prompt=prompt or None,
             cache_read=read,
             cache_write=write,
             cache_write_1h=min(write, counts.get("ephemeral_1h_input_tokens", 0)),
-            output=counts.get("output_tokens"),
+            output=None if wrote and output == 0 else output,
         )

@@ -16,9 +16,17 @@ from bidbench.errors import InputError
 _CONNECT_TIMEOUT_S = 30
 
 
+def check(url: str) -> None:
+    """Raises InputError if the settings that this address needs can't be used."""
+    client_for(url, proxy_for(url))
+
+
 def proxy_for(url: str) -> httpx2.Proxy | None:
     """Only the proxy that this address needs is read, so another can't be in the way."""
-    target, proxies = httpx2.URL(url), getproxies()
+    try:
+        target, proxies = httpx2.URL(url), getproxies()
+    except httpx2.InvalidURL as error:
+        raise InputError(f"base_url: {url}: {error}") from None
     scheme = target.scheme if target.scheme in proxies else "all"
     if scheme not in proxies or _is_exempt(target, proxies.get("no", "")):
         return None
@@ -62,7 +70,7 @@ def secrets_of(proxy: httpx2.Proxy | None) -> tuple[str, ...]:
     return password or user, b64encode(f"{user}:{password}".encode()).decode()
 
 
-def certificates() -> ssl.SSLContext:
+def _certificates() -> ssl.SSLContext:
     """SSL_CERT_FILE and SSL_CERT_DIR replace the system's authorities. Node's variable adds."""
     named = [
         (variable, path)
@@ -99,13 +107,13 @@ def _trusting_none() -> ssl.SSLContext:
 
 
 def client_for(url: str, proxy: httpx2.Proxy | None) -> httpx2.AsyncClient:
-    """Raises InputError for certificate settings that can't be used. It connects to nothing yet."""
+    """It connects to nothing yet."""
     secure_proxy = proxy is not None and proxy.url.scheme == "https"
     secure = secure_proxy or httpx2.URL(url).scheme == "https"
     if proxy and secure_proxy:
-        proxy = httpx2.Proxy(proxy.url, auth=proxy.auth, ssl_context=certificates())
+        proxy = httpx2.Proxy(proxy.url, auth=proxy.auth, ssl_context=_certificates())
     transport = httpx2.AsyncHTTPTransport(
-        verify=certificates() if secure else _trusting_none(),
+        verify=_certificates() if secure else _trusting_none(),
         proxy=proxy,
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
     )
