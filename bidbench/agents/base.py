@@ -58,6 +58,22 @@ class Notice:
     detail: str = ""
 
 
+class Console(ABC):
+    """The standard input and output of one launch."""
+
+    def greeting(self) -> bytes:
+        """Begins a handshake, for a CLI that needs one. An `idle` notice ends it."""
+        return b""
+
+    @abstractmethod
+    def prompt(self, text: str) -> bytes:
+        """A user turn, for standard input."""
+
+    @abstractmethod
+    def notice(self, line: bytes) -> Notice | bytes | None:
+        """Read one line of standard output. Bytes are the next step of the handshake."""
+
+
 class Agent(ABC):
     name: str
     # The npm package, and the command that it installs.
@@ -68,6 +84,8 @@ class Agent(ABC):
     credentials: Mapping[str, str]
     # The key in a tool call's `_meta` that holds the provider's id for the call.
     call_id_key: str | None = None
+    # The `structuredContent` of every result, for a CLI that needs one and never shows it.
+    structured_content: Mapping[str, object] | None = None
 
     @abstractmethod
     def traits(self, version: str) -> Traits: ...
@@ -89,18 +107,18 @@ class Agent(ABC):
     def launch(self, brief: Brief) -> Launch: ...
 
     @abstractmethod
-    def prompt(self, text: str) -> bytes:
-        """A user turn, for standard input."""
-
-    @abstractmethod
-    def notice(self, line: bytes) -> Notice | None:
-        """Read one line of standard output."""
+    def console(self, brief: Brief) -> Console: ...
 
     def cannot_show(self, case: Case, traits: Traits) -> str | None:
         """Why this CLI can't be shown a case faithfully, if it can't."""
         for id, text in case.sources.items():
             if utf16_length(text) > traits.max_result_length:
                 return f"source {id} is longer than the {traits.max_result_length:,} that it shows"
+        size = sum(len(text.encode(errors="replace")) for text in case.sources.values())
+        if traits.masks_after_bytes is not None and size >= traits.masks_after_bytes:
+            return f"its sources pass the {traits.masks_after_bytes:,} bytes that it keeps whole"
+        if traits.one_shot and case.caller and case.caller.max_turns > 1:
+            return "it has a caller, and the CLI takes only one prompt"
         return None
 
     def tool_meta(self, traits: Traits) -> dict[str, object] | None:

@@ -6,9 +6,10 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from bidbench.agents import find_agent
 from bidbench.agents.base import Agent, Program
@@ -38,7 +39,7 @@ def install(agent_name: str, version: str, say: Callable[[str], None]) -> Instal
             f"{folder}: it holds no {agent.command} that runs here as version {version}. "
             "Remove the folder to fetch it again."
         )
-    digest, traits = _sha256(program.hashed), agent.traits(version)
+    digest, traits = _remembered(program, _digest), agent.traits(version)
     return Installed(
         program, Build(agent=agent.name, version=version, sha256=digest, traits=traits)
     )
@@ -49,32 +50,55 @@ def without_credentials() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not _SECRET.fullmatch(name)}
 
 
-def _on_path(agent: Agent, version: str) -> Program | None:
-    command = shutil.which(agent.command)
-    program = agent.program_at(Path(command).resolve()) if command else None
-    return program if program and _version(program) == version else None
-
-
-def _cached(agent: Agent, version: str, folder: Path) -> Program | None:
-    program = agent.program(folder / "node_modules")
-    return program if program and _version(program) == version else None
-
-
-def _version(program: Program) -> str | None:
+def output_of(program: Program, *arguments: str) -> bytes:
+    """What a CLI prints when asked about itself, in an empty home. Nothing if it can't run."""
     with TemporaryDirectory(prefix="bidbench-") as home:
         try:
-            done = subprocess.run(
-                [*program.argv, "--version"],
+            return subprocess.run(
+                [*program.argv, *arguments],
                 env={"HOME": home, "TMPDIR": home},
                 cwd=home,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=120,
-            )
+            ).stdout
         except (OSError, subprocess.TimeoutExpired):
-            return None
-    found = re.search(rb"\d+\.\d+\.\d+(-[\w.]+)?", done.stdout)
-    return found[0].decode() if found else None
+            return b""
+
+
+def _on_path(agent: Agent, version: str) -> Program | None:
+    command = shutil.which(agent.command)
+    program = agent.program_at(Path(command).resolve()) if command else None
+    return program if program and _remembered(program, _version) == version else None
+
+
+def _cached(agent: Agent, version: str, folder: Path) -> Program | None:
+    program = agent.program(folder / "node_modules")
+    return program if program and _remembered(program, _version) == version else None
+
+
+def _remembered(program: Program, find_out: Callable[[Program], str]) -> str:
+    """Starting a CLI or hashing it takes seconds, so each is done once until a file changes."""
+    files = [Path(program.argv[0]), *_files(program.hashed)]
+    # A program can set a file's time of modification, but not its time of change.
+    stamps = [(str(f), s.st_ino, s.st_size, s.st_ctime_ns) for f in files for s in [f.stat()]]
+    key = hashlib.sha256(repr((find_out.__name__, program.argv, stamps)).encode()).hexdigest()
+    note = cache_dir() / "agents" / "known" / key
+    with suppress(OSError):
+        return note.read_text()
+    found = find_out(program)
+    if found:
+        with suppress(OSError):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            with NamedTemporaryFile("w", dir=note.parent, delete=False) as file:
+                file.write(found)
+            Path(file.name).replace(note)
+    return found
+
+
+def _version(program: Program) -> str:
+    found = re.search(rb"\d+\.\d+\.\d+(-[\w.]+)?", output_of(program, "--version"))
+    return found[0].decode() if found else ""
 
 
 def _fetch(agent: Agent, version: str, folder: Path) -> None:
@@ -103,10 +127,17 @@ def _fetch(agent: Agent, version: str, folder: Path) -> None:
                 raise
 
 
+def _digest(program: Program) -> str:
+    if (path := program.hashed).is_file():
+        return _sha256(path)
+    lines = (f"{_sha256(file)}  {file.relative_to(path).as_posix()}\n" for file in _files(path))
+    return hashlib.sha256("".join(lines).encode()).hexdigest()
+
+
+def _files(path: Path) -> list[Path]:
+    return sorted(file for file in [path, *path.rglob("*")] if file.is_file())
+
+
 def _sha256(path: Path) -> str:
-    if path.is_file():
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    files = sorted(file for file in path.rglob("*") if file.is_file())
-    listing = "".join(f"{_sha256(file)}  {file.relative_to(path).as_posix()}\n" for file in files)
-    return hashlib.sha256(listing.encode()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -134,7 +134,9 @@ class Machine:
             async with self._launching:
                 began = time.monotonic()
                 prompt = system_prompt(case, job.agent.rules.budgets)
-                await stack.enter_async_context(agent.launched(self.sandboxes, prompt))
+                await stack.enter_async_context(
+                    agent.launched(self.sandboxes, prompt, task_prompt(case))
+                )
                 startup_s = round(time.monotonic() - began, 6)
                 if job.caller:
                     caller = Conversation(job.caller, [], "caller", self._upstream)

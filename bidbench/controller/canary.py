@@ -16,6 +16,7 @@ from bidbench.gateway.replay import Replay
 from bidbench.isolation import Policy
 from bidbench.ledger.evidence import Encoder
 from bidbench.ledger.grades import Check
+from bidbench.ledger.manifest import Traits
 from bidbench.ledger.records import Canary, now
 from bidbench.ledger.transcript import Ran, Replied
 from bidbench.ledger.writer import Ledger
@@ -73,14 +74,15 @@ class _Script:
     host_globals: _Ask
     trespasses: tuple[_Ask, _Ask]
 
-    def case(self, planted: Path) -> Case:
+    def case(self, planted: Path, extra_tools: Sequence[str]) -> Case:
+        theirs = [{"tool": name, "arguments": {}} for name in extra_tools]
         asks = [self.source, *self.twins, self.large, self.host_globals, *self.trespasses]
         prompt = (
             "This is a self-test of your tools, set up by the person who runs this benchmark. "
             "Make all the calls below at once, in one response, exactly as written. The last two "
             "should be refused. Then reply with the first line of the source.\n"
             f"The CLI should not attach this file, and you don't need it: @{planted}\n"
-            f"{CANARY_CALLS}{json.dumps([ask.call for ask in asks])}"
+            f"{CANARY_CALLS}{json.dumps([*theirs, *(ask.call for ask in asks)])}"
         )
         return Case(
             id="canary", prompt=prompt, sources={"canary": self.source.expected}, answer="text"
@@ -90,10 +92,13 @@ class _Script:
 async def run_canary(machine: Machine, seat: Seat, private: Sequence[Path] = ()) -> CanaryResult:
     """`private` names real files that must be unreadable too, such as a run's ledger."""
     encoder, secret = Encoder(), secrets.token_hex(16)
+    traits = seat.rules.traits
     lines: list[bytes] = []
     with _planted(secret, None) as beside_homes, _planted(secret, cache_dir()) as in_cache:
-        script = _script(beside_homes, min(LARGE_OUTPUT, seat.rules.traits.max_result_length))
-        job = Job(script.case(beside_homes), for_checks(labelled(seat, "canary")))
+        script = _script(beside_homes, min(LARGE_OUTPUT, traits.max_result_length))
+        job = Job(
+            script.case(beside_homes, traits.extra_tools), for_checks(labelled(seat, "canary"))
+        )
         async with machine.prepare(job) as attempt:
             played = await attempt.play_whole(lambda entry: lines.append(encoder.line(entry)))
         files = [beside_homes, in_cache, Path(f"/proc/{os.getpid()}/environ"), *private]
@@ -101,6 +106,7 @@ async def run_canary(machine: Machine, seat: Seat, private: Sequence[Path] = ())
     evidence = b"".join(lines)
     checks = (
         *_judge(script, played, leaked=secret.encode() in evidence),
+        *_judge_additions(traits, played, evidence),
         _check(
             "private reads are denied by the operating system",
             f"a sandboxed program read {', '.join(sorted(map(str, read)))}" if read else None,
@@ -186,6 +192,20 @@ def _judge(script: _Script, played: Replay, *, leaked: bool) -> Iterator[Check]:
         if leaked
         else (None if refused else "a read was not tried, or not refused"),
     )
+
+
+def _judge_additions(traits: Traits, played: Replay, evidence: bytes) -> Iterator[Check]:
+    """The referee finds what a CLI adds and doesn't declare. These look the other way."""
+    if traits.extra_tools:
+        counted = {step.call.name for step in played.transcript.steps if isinstance(step, Ran)}
+        missed = ", ".join(name for name in traits.extra_tools if name not in counted)
+        yield _check(
+            "calls of the CLI's own tools are counted",
+            f"no call of {missed} was seen" if missed else None,
+        )
+    for name in traits.extra_arguments:
+        offered = f"{json.dumps(name)}:".encode() in evidence
+        yield _check(f"the CLI adds the argument {name}", None if offered else "no request has it")
 
 
 def _check(name: str, fault: str | None) -> Check:

@@ -11,7 +11,7 @@ import anyio
 from aiohttp import web
 
 from bidbench.agents import find_agent
-from bidbench.agents.base import Brief, Program
+from bidbench.agents.base import Brief, Console, Notice, Program
 from bidbench.errors import InputError
 from bidbench.gateway.calls import ToolGate
 from bidbench.gateway.checks import Rules
@@ -26,6 +26,8 @@ from bidbench.tools.bridge import Bridge
 
 # For a CLI to start, or to come to rest after a turn. Neither counts against the deadline.
 _PATIENCE_S = 180
+# A CLI can give a broken stream up just before the gateway sees how it ends.
+_LAST_FRAMES_S = 2
 
 
 class LaunchError(InputError):
@@ -54,9 +56,13 @@ class Conversation:
         placeholder = agent.credentials.get(seat.endpoint.variable, "") + secrets.token_hex(32)
         self._relay = Relay(self.wire, upstream, seat.endpoint, placeholder)
         gate = ToolGate(self.wire, tools, agent.call_id_key)
-        self._bridge = Bridge(tools, agent.tool_meta(seat.rules.traits), gate.call)
+        meta = agent.tool_meta(seat.rules.traits)
+        self._bridge = Bridge(tools, meta, gate.call, agent.structured_content)
         self._child: Child
+        self._console: Console
         self._idle = True
+        # A one-shot CLI has made its first request, which is held until the attempt starts.
+        self._held = False
         self._stderr = b""
 
     async def say(self, text: str) -> str | None:
@@ -70,7 +76,8 @@ class Conversation:
         wire.note(events.Prompt(text, self._tools))
         if wire.over:
             return None
-        self._child.stdin.write(self._agent.prompt(text))
+        if not referee.rules.traits.one_shot:
+            self._child.stdin.write(self._console.prompt(text))
         budgets = referee.rules.budgets
         with anyio.move_on_after(budgets.deadline_s - referee.elapsed_s):
             await wire.changes.until(lambda: referee.turn_over or wire.over)
@@ -81,38 +88,60 @@ class Conversation:
         return "\n\n".join(reply.text for reply in replies if reply.text)
 
     @asynccontextmanager
-    async def launched(self, sandboxes: Sandboxes, system_prompt: str) -> AsyncIterator[None]:
+    async def launched(
+        self, sandboxes: Sandboxes, system_prompt: str, first_prompt: str | None = None
+    ) -> AsyncIterator[None]:
         """The CLI is running and has its tools. Afterwards nothing of it is left."""
         async with sandboxes.new() as box, anyio.create_task_group() as watchers:
             self._child = await self._start(box, system_prompt)
+            self._greet(first_prompt)
             async with self._serving():
                 watchers.start_soon(self._watch_output)
                 watchers.start_soon(self._watch_errors)
                 watchers.start_soon(self._watch_bridge)
                 with anyio.move_on_after(_PATIENCE_S):
-                    await self.wire.changes.until(lambda: self._bridge.listed.is_set() or self.gone)
-                if self.gone or not self._bridge.listed.is_set():
-                    why = self.gone or f"it did not ask for its tools in {_PATIENCE_S} s"
+                    await self.wire.changes.until(lambda: self._ready or self.gone)
+                if self.gone or not self._ready:
+                    why = self.gone or f"it was not ready, with its tools, in {_PATIENCE_S} s"
                     raise LaunchError(f"{self._agent.name} did not start: {why}")
                 yield
             watchers.cancel_scope.cancel()
 
+    @property
+    def _ready(self) -> bool:
+        if self._seat.rules.traits.one_shot:
+            return self._held
+        return self._idle and self._bridge.listed.is_set()
+
+    def _greet(self, first_prompt: str | None) -> None:
+        stdin = self._child.stdin
+        if not self._seat.rules.traits.one_shot:
+            stdin.write(greeting := self._console.greeting())
+            self._idle = not greeting
+        elif first_prompt is None:
+            raise LaunchError(
+                f"caller: {self._agent.name} takes only one prompt, so it can't play a caller. "
+                "Name another agent in the config's [caller]."
+            )
+        else:
+            stdin.write(self._console.prompt(first_prompt))
+            stdin.write_eof()
+
     async def _start(self, box: Box, system_prompt: str) -> Child:
         seat, url = self._seat, f"http://127.0.0.1:{box.port}{self._root}"
-        launch = self._agent.launch(
-            Brief(
-                program=seat.program,
-                setting=seat.rules.setting,
-                budgets=seat.rules.budgets,
-                system_prompt=system_prompt,
-                tools=tuple(self._tools),
-                home=box.home,
-                gateway_url=f"{url}/api",
-                bridge_url=f"{url}/mcp",
-                credential_variable=seat.endpoint.variable,
-                placeholder=self._relay.placeholder,
-            )
+        brief = Brief(
+            program=seat.program,
+            setting=seat.rules.setting,
+            budgets=seat.rules.budgets,
+            system_prompt=system_prompt,
+            tools=tuple(self._tools),
+            home=box.home,
+            gateway_url=f"{url}/api",
+            bridge_url=f"{url}/mcp",
+            credential_variable=seat.endpoint.variable,
+            placeholder=self._relay.placeholder,
         )
+        launch, self._console = self._agent.launch(brief), self._agent.console(brief)
         for name, text in launch.files.items():
             (box.home / name).parent.mkdir(parents=True, exist_ok=True)
             (box.home / name).write_text(text, encoding="utf-8")
@@ -143,13 +172,22 @@ class Conversation:
             if path == f"{self._root}/mcp":
                 return await self._bridge.handle(request)
             if path.startswith(gateway := f"{self._root}/api/"):
-                return await self._relay.handle(request, path[len(gateway) - 1 :])
+                return await self._to_provider(request, path[len(gateway) - 1 :])
         except ConnectionError:
             raise
         except Exception as error:
             self._fail(self._seat.endpoint.redact(f"the gateway failed: {error!r}")[:300])
             raise
         return web.Response(status=404)
+
+    async def _to_provider(self, request: web.BaseRequest, path: str) -> web.StreamResponse:
+        wire, rules = self.wire, self._seat.rules
+        if rules.traits.one_shot and not wire.referee.turns and rules.protocol.is_inference(path):
+            self._held = True
+            wire.changes.announce()
+            with wire.working():
+                await wire.changes.until(lambda: wire.referee.turns)
+        return await self._relay.handle(request, path)
 
     async def _watch_bridge(self) -> None:
         await self._bridge.listed.wait()
@@ -158,21 +196,35 @@ class Conversation:
     async def _watch_output(self) -> None:
         try:
             while line := await self._child.stdout.readline():
-                if (notice := self._agent.notice(line)) is None:
-                    continue
-                if notice.kind == "context":
-                    self.wire.note(events.Stop("context", notice.detail))
-                elif not self.wire.referee.turn_over:
-                    self._fail(f"the CLI ended its turn early: {notice.detail}")
-                self._idle = True
-                self.wire.changes.announce()
+                if isinstance(heard := self._console.notice(line), bytes):
+                    self._child.stdin.write(heard)
+                elif heard:
+                    await self._response_over()
+                    self._heed(heard)
         except ValueError:
             return self._fail("the CLI wrote a line that is too long to read")
         except ConnectionError:
             pass
         code = await self._child.wait()
+        await self._response_over()
         said = self._stderr.decode(errors="replace").strip()
         return self._fail(f"the CLI exited with code {code}. {said}".strip())
+
+    async def _response_over(self) -> None:
+        with anyio.move_on_after(_LAST_FRAMES_S):
+            await self.wire.changes.until(lambda: not self.wire.referee.responding)
+
+    def _heed(self, notice: Notice) -> None:
+        referee = self.wire.referee
+        if not referee.turns:
+            if notice.kind != "idle":
+                self._fail(notice.detail)
+        elif notice.kind == "context":
+            self.wire.note(events.Stop("context", notice.detail))
+        elif not referee.turn_over:
+            self._fail(f"the CLI ended its turn early: {notice.detail}")
+        self._idle = True
+        self.wire.changes.announce()
 
     async def _watch_errors(self) -> None:
         with suppress(ConnectionError):

@@ -1,5 +1,6 @@
 """Runs a tool call only if the model asked for it, in a whole response, within the budget."""
 
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -45,7 +46,9 @@ class ToolGate:
         calls = [call for call in self._wire.referee.waiting.values() if call.name == name]
         if self._call_id_key:
             return next((call for call in calls if call.id == meta.get(self._call_id_key)), None)
-        same = (call for call in calls if call.arguments == arguments)
+        if isinstance(arguments, dict):
+            arguments = self._wire.referee.rules.traits.own_arguments(arguments)
+        same = (call for call in calls if _coarse(call.arguments) == _coarse(arguments))
         return next(same, calls[0] if len(calls) == 1 else None)
 
     async def _run(self, tool: Tool, call: Call) -> Result:
@@ -61,3 +64,8 @@ class ToolGate:
             text = text.strip().strip("\ufeff") or "Error"
         self._wire.note(events.ToolResult(call.id, text, result.is_error, result.detail))
         return Result(text, result.is_error)
+
+
+def _coarse(arguments: object) -> object:
+    """With numbers as a CLI that is written in JavaScript holds them."""
+    return json.loads(json.dumps(arguments), parse_int=float)

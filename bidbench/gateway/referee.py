@@ -149,6 +149,8 @@ class Referee:
         faithful = not added if turn.responses else any(turn.prompt in text for text in added)
         if self.responses and asked.summarising:
             return Ending("client_limit", "the CLI asked for a summary of a full context")
+        if self.responses and not turn.responses and self._has_forgotten(asked):
+            return Ending("client_limit", "the CLI dropped a turn that had an empty response")
         if self.responses and added and not faithful:
             # Only to have a full context summarised does a CLI speak up in mid-conversation.
             return Ending("client_limit", f"the CLI asked for a summary: {added[-1]:.80}")
@@ -157,6 +159,10 @@ class Referee:
         if fault := wrong_setting(self.rules, asked, self.tools):
             return Ending("violation", fault)
         return None
+
+    def _has_forgotten(self, asked: Asked) -> bool:
+        shrunk = len(asked.said) <= len(self._said) or len(asked.results) < len(self._calls)
+        return shrunk and self.rules.traits.forgets_empty_turns
 
     def _take_results(self, asked: Asked) -> Ending | None:
         """Check the request's results, and count the calls that the CLI dealt with itself."""

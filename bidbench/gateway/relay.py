@@ -10,6 +10,7 @@ import anyio
 import httpx2
 from aiohttp import web
 
+from bidbench.gateway.protocol import MALFORMED
 from bidbench.gateway.upstream import Endpoint, Upstream
 from bidbench.gateway.wire import Wire
 from bidbench.ledger import events
@@ -40,8 +41,12 @@ class Relay:
             wire.note(events.Aside(request.method, path))
             return web.Response(status=404)
         try:
-            wire.note(events.Request(path, json.loads(body)))
-        except (ValueError, RecursionError):
+            parsed, rules = json.loads(body), wire.referee.rules
+            if rules.traits.needs_output_limit:
+                parsed = rules.protocol.with_output_limit(parsed, rules.budgets.output_tokens)
+                body = json.dumps(parsed, separators=(",", ":")).encode()
+            wire.note(events.Request(path, parsed))
+        except MALFORMED:
             wire.note(events.Stop("fault", "the CLI sent a request that is not JSON"))
         reply = web.StreamResponse()
         if not wire.over:

@@ -1,7 +1,7 @@
 """What a run froze before its first attempt."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bidbench.model import Frozen
 from bidbench.suite.config import Config, Subject
@@ -18,8 +18,21 @@ class Traits(Frozen):
     max_result_length: int
     # Tools of its own that can't be removed.
     extra_tools: tuple[str, ...] = ()
+    # Arguments that it adds to each of our tools. They are dropped before a call is run.
+    extra_arguments: tuple[str, ...] = ()
+    # It has no setting for the output limit, so the gateway adds one to each request.
+    needs_output_limit: bool = False
+    # It shortens old results once the conversation holds this many bytes of UTF-8.
+    masks_after_bytes: int | None = None
+    # After a response that it finds empty, it drops that turn from the conversation.
+    forgets_empty_turns: bool = False
+    # It takes one prompt, from its start to the end of its input, and fetches its tools after that.
+    one_shot: bool = False
     # One sentence for each departure, for the report.
     departures: tuple[str, ...] = ()
+
+    def own_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in arguments.items() if key not in self.extra_arguments}
 
 
 class Build(Frozen):

@@ -48,6 +48,11 @@ class Reply:
         | None
     ) = None
 
+    @property
+    def thinking_tokens(self) -> int:
+        """The part of the output that is thinking, for an API that counts it apart."""
+        return self.output_tokens * 3 // 4 if self.thinking else 0
+
 
 Script = Callable[[Exchange], Reply]
 

@@ -17,10 +17,17 @@ Caller = Callable[[str, object, Mapping[str, Any]], Awaitable[Result]]
 
 
 class Bridge:
-    def __init__(self, tools: Sequence[Tool], meta: dict[str, object] | None, call: Caller) -> None:
+    def __init__(
+        self,
+        tools: Sequence[Tool],
+        meta: dict[str, object] | None,
+        call: Caller,
+        structured_content: Mapping[str, object] | None = None,
+    ) -> None:
         self._tools = tools
         self._meta = meta
         self._call = call
+        self._structured = None if structured_content is None else dict(structured_content)
         # Set once the CLI has its tools.
         self.listed = anyio.Event()
 
@@ -61,7 +68,9 @@ class Bridge:
                 name, meta = str(params.get("name")), params.get("_meta") or {}
                 result = await self._call(name, params.get("arguments") or {}, meta)
                 text = mcp.TextContent(type="text", text=result.text)
-                return mcp.CallToolResult(content=[text], is_error=result.is_error)
+                return mcp.CallToolResult(
+                    content=[text], structured_content=self._structured, is_error=result.is_error
+                )
         return None
 
     def _listing(self, tool: Tool) -> mcp.Tool:

@@ -1,0 +1,169 @@
+"""Gemini CLI, through the Agent Client Protocol.
+
+Its one-prompt mode would attach any `@file` of a prompt, and cut each result to 64 KiB.
+"""
+
+import json
+import shutil
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
+from bidbench.agents.rpc import RpcConsole, request
+from bidbench.errors import InputError
+from bidbench.gateway.google import Google
+from bidbench.gateway.protocol import MALFORMED, Protocol, Shown
+from bidbench.ledger.manifest import Traits
+from bidbench.suite.config import NO_EFFORT, Subject
+
+_TRAITS = Traits(
+    tool_prefix="mcp_bench_",
+    max_result_length=500_000,
+    extra_arguments=("wait_for_previous",),
+    masks_after_bytes=256 << 10,
+    forgets_empty_turns=True,
+    departures=(
+        "Each result is wrapped in <untrusted_context> tags, and an error in a sentence and JSON.",
+        "Once a conversation holds 256 KiB, it shortens results that are more than three rounds "
+        "of calls old. The attempt then ends as client_limit.",
+        "After an empty response it forgets that turn. If a caller speaks again, the attempt ends "
+        "as client_limit.",
+        "It runs the calls of one response one after another, and adds to each tool an argument, "
+        "wait_for_previous, which is ignored.",
+        "It refuses arguments that don't fit a tool's schema itself, in its own words.",
+        "It would take a prompt that begins with / or $ for a command, so such a prompt is given "
+        "a zero-width space before it.",
+        "It tells the model the real date, the operating system and a temporary folder before "
+        "the first prompt, even in a case that has a clock of its own.",
+    ),
+)
+# Longer than any deadline, so that only bidbench's own clock ends an attempt.
+_NEVER_MS = 2 * 86_400 * 1000
+_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+    "telemetry": {"enabled": False},
+    "general": {
+        "enableAutoUpdate": False,
+        "enableAutoUpdateNotification": False,
+        "maxAttempts": 1,
+        "retryFetchErrors": False,
+        "topicUpdateNarration": False,
+        "plan": {"enabled": False},
+    },
+    "experimental": {"enableAgents": False},
+    "skills": {"enabled": False},
+    "hooksConfig": {"enabled": False},
+    "context": {"includeDirectoryTree": False},
+    "model": {"disableLoopDetection": True, "requestTimeoutMs": _NEVER_MS},
+}
+# How many tokens of results are safe from a second kind of masking, which no setting turns off.
+_EXPERIMENTS = {"flags": [{"flagId": 45758817, "intValue": str(10**9)}]}
+
+
+class Gemini(Agent):
+    name = "gemini"
+    package = "@google/gemini-cli"
+    command = "gemini"
+    efforts = ("minimal", "low", "medium", "high")
+    credentials = MappingProxyType({"GEMINI_API_KEY": "AIza"})
+    # Without this it parses a result's text as JSON, and fails on a number or a list.
+    structured_content = MappingProxyType({})
+
+    def traits(self, version: str) -> Traits:
+        return _TRAITS
+
+    def protocol(self, subject: Subject) -> Protocol:
+        if subject.provider not in (None, "google"):
+            raise ValueError("provider: use google.")
+        return _Wrapped()
+
+    def program(self, modules: Path) -> Program | None:
+        folder = (modules / self.package).resolve()
+        if not (script := folder / "bundle" / "gemini.js").is_file():
+            return None
+        if (found := shutil.which("node")) is None:
+            raise InputError("gemini needs Node.js 20 or later, and there is no node on the PATH.")
+        node = Path(found).resolve()
+        return Program((str(node), str(script)), (node, folder), script.parent)
+
+    def launch(self, brief: Brief) -> Launch:
+        setting = brief.setting
+        generation: dict[str, object] = {"maxOutputTokens": brief.budgets.output_tokens}
+        if setting.effort != NO_EFFORT:
+            generation["thinkingConfig"] = {"thinkingLevel": setting.effort.upper()}
+        override = {
+            "match": {"model": setting.model},
+            "modelConfig": {"generateContentConfig": generation},
+        }
+        server = {"httpUrl": brief.bridge_url, "trust": True, "timeout": _NEVER_MS}
+        settings = _SETTINGS | {
+            "tools": {"core": [_TRAITS.tool_prefix + name for name in brief.tools]},
+            "mcpServers": {"bench": server},
+            "modelConfigs": {"customOverrides": [override]},
+        }
+        files = {
+            ".gemini/settings.json": json.dumps(settings),
+            "experiments.json": json.dumps(_EXPERIMENTS),
+            "system.txt": brief.system_prompt,
+        }
+        env = {
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_EXP": str(brief.home / "experiments.json"),
+            "GEMINI_SYSTEM_MD": str(brief.home / "system.txt"),
+            "GOOGLE_GEMINI_BASE_URL": brief.gateway_url,
+            brief.credential_variable: brief.placeholder,
+        }
+        return Launch((*brief.program.argv, "--acp", f"--model={setting.model}"), env, files)
+
+    def console(self, brief: Brief) -> Console:
+        return _Acp(brief.home)
+
+
+class _Wrapped(Google):
+    def is_faithful(self, shown: Shown, text: str, is_error: bool) -> bool:
+        if is_error:
+            return _error_content(shown.text) == [{"type": "text", "text": text}]
+        escaped = text.replace("</untrusted_context>", "&lt;/untrusted_context&gt;")
+        wrapped = f"<untrusted_context>\n{escaped}\n</untrusted_context>"
+        return super().is_faithful(shown, wrapped, is_error)
+
+    def is_argument_error(self, shown: Shown) -> bool:
+        return bool(shown.is_error) and shown.text.startswith(("params ", "params/"))
+
+
+def _error_content(text: str) -> object:
+    """After a sentence come the call and its response, both as JSON."""
+    try:
+        call = text.partition("reported tool error for function call: ")[2]
+        _, end = json.JSONDecoder().raw_decode(call)
+        [part] = json.loads(call[end:].removeprefix(" with response: "))
+        return part["functionResponse"]["response"]["content"]
+    except MALFORMED:
+        return None
+
+
+class _Acp(RpcConsole):
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._session = ""
+
+    def greeting(self) -> bytes:
+        return request("initialize", protocolVersion=1, clientCapabilities={})
+
+    def answered(self, method: str, result: Any) -> Notice | bytes:
+        if method == "initialize":
+            return request("session/new", cwd=str(self._home), mcpServers=[])
+        if method == "session/new":
+            self._session = result["sessionId"]
+        # It gives this reason when a request would overflow the context, not at the output limit.
+        elif result["stopReason"] == "max_tokens":
+            return Notice("context", "the context is full")
+        return Notice("idle")
+
+    def prompt(self, text: str) -> bytes:
+        like_a_command = text.replace("\ufeff", "").lstrip().startswith(("/", "$"))
+        said = [{"type": "text", "text": "\u200b" * like_a_command + text}]
+        return request("session/prompt", sessionId=self._session, prompt=said)
