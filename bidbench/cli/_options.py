@@ -35,6 +35,9 @@ sandbox = click.option(
     type=click.Choice(["auto", "bubblewrap", "landlock", "seatbelt"], case_sensitive=False),
     help="Default: the strongest that works here.",
 )
+ray = click.option(
+    "--ray", metavar="ADDRESS", help="Run the attempts on the Ray cluster at this HOST:PORT."
+)
 simulate = click.option(
     "--simulate", is_flag=True, help="Use a stand-in provider. It needs no key and costs nothing."
 )

@@ -19,6 +19,7 @@ from bidbench.ledger.folder import RunFolder
 @options.max_cost
 @options.base_url
 @options.sandbox
+@options.ray
 @click.option(
     "--suite", type=options.FOLDER, metavar="DIR", help="Where the suite is, if it moved."
 )

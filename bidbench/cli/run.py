@@ -26,6 +26,7 @@ from bidbench.text import printable
 )
 @options.base_url
 @options.sandbox
+@options.ray
 @options.simulate
 @click.option("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
 def command(
@@ -47,7 +48,7 @@ def command(
     with show_progress(simulate) as progress:
         for line in _unshowable(plan):
             progress.say(line)
-        parting = start(plan, path, simulate, max_cost_usd, progress)
+        parting = start(plan, path, simulate, max_cost_usd, progress, choices["ray"])
     finish(parting, path, None)
 
 

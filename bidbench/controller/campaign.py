@@ -12,6 +12,9 @@ import anyio
 
 from bidbench.controller import canary_store, checks, private
 from bidbench.controller.attempt import Job, open_machine
+from bidbench.controller.cluster.address import Target
+from bidbench.controller.cluster.admission import Admission
+from bidbench.controller.cluster.runner import open_cluster
 from bidbench.controller.conversation import Seat
 from bidbench.controller.dispatch import Dispatcher, Limits, Observer
 from bidbench.controller.plan import has_model_caller
@@ -37,6 +40,7 @@ class Setup:
     limits: Limits
     # Where the suite is, if it has moved.
     suite: Path | None = None
+    cluster: Target | None = None
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,11 @@ class Campaign:
         with ExitStack() as stack:
             if run.manifest.simulated:
                 stand_in = stack.enter_context(private.simulator(run.path, self._setup.suite))
+            if self._setup.cluster:
+                if run.manifest.simulated:
+                    self._point_at(await stand_in())
+                await self._work_on(self._setup.cluster)
+                return
             async with open_machine(self._setup.backend) as machine:
                 say(f"Checking the sandbox ({self._setup.backend.name}) and the tools.")
                 scored = [self._seats[setting.name] for setting in run.manifest.config.settings]
@@ -121,6 +130,17 @@ class Campaign:
                 await checks.probe_each_provider(machine, self._seats, ledger)
                 self._observer.update(self._tally)
                 await self._dispatcher.run(machine, self._to_launch(), self._job)
+
+    async def _work_on(self, target: Target) -> None:
+        run, ledger = self._run, self._ledger
+        if not run.manifest.simulated:
+            self._adopt_live_canaries([self._seats[s.name] for s in run.manifest.config.settings])
+        admission = Admission(
+            run.manifest, self._seats, target.sandbox, self._private_files(), ledger, self._opened()
+        )
+        async with open_cluster(target.address, admission, self._observer.say) as cluster:
+            self._observer.update(self._tally)
+            await self._dispatcher.run(cluster, self._to_launch(), self._job)
 
     def _to_launch(self) -> Iterator[Slot]:
         manifest = self._run.manifest

@@ -12,6 +12,7 @@ from bidbench.controller import canary_store, checks, private
 from bidbench.controller.attempt import open_machine
 from bidbench.controller.campaign import Campaign, Parting, Setup
 from bidbench.controller.canary import CanaryResult
+from bidbench.controller.cluster.address import find_target
 from bidbench.controller.dispatch import Limits, Observer
 from bidbench.controller.freeze import freeze
 from bidbench.controller.plan import Choices, Plan, choose_config, seated, with_base_url
@@ -28,12 +29,18 @@ from bidbench.suite.config import Config, with_efforts
 
 
 def start(
-    plan: Plan, path: Path, simulated: bool, max_cost_usd: float | None, observer: Observer
+    plan: Plan,
+    path: Path,
+    simulated: bool,
+    max_cost_usd: float | None,
+    observer: Observer,
+    ray: str | None = None,
 ) -> Parting:
     config = plan.config
     limits = _limits(config, config.workers, max_cost_usd)
     endpoints = endpoints_of(config, simulated)
     check_vacant(path)
+    cluster = find_target(ray, config.sandbox)
     with ThreadPoolExecutor() as pool:
         ids = [case.id for case in plan.cases]
         graders = pool.submit(private.freeze_graders, plan.suite or BUNDLED, ids)
@@ -43,7 +50,7 @@ def start(
     observer.say(
         f"{'Simulated run' if simulated else 'Run'} of {len(plan.schedule):,} attempts: {path}"
     )
-    setup = Setup(backend, seats_of(config, installs, endpoints), limits)
+    setup = Setup(backend, seats_of(config, installs, endpoints), limits, cluster=cluster)
     with _resumable(path), take_run(path) as (run, ledger):
         return Campaign(run, ledger, setup, observer).conduct()
 
@@ -64,10 +71,12 @@ def resume(path: Path, choices: Choices, max_cost_usd: float | None, observer: O
             max_cost_usd = last.max_cost_usd
         limits = _limits(config, choices.workers or config.workers, max_cost_usd)
         endpoints = endpoints_of(config, manifest.simulated)
+        cluster = find_target(choices.ray, choices.sandbox or config.sandbox)
         backend = choose_backend(choices.sandbox or config.sandbox)
         installs = install_all(seated(config), observer.say)
         check_builds(manifest, installs)
-        setup = Setup(backend, seats_of(config, installs, endpoints), limits, choices.suite)
+        seats = seats_of(config, installs, endpoints)
+        setup = Setup(backend, seats, limits, choices.suite, cluster)
         return Campaign(run, ledger, setup, observer).conduct()
 
 

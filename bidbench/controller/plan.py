@@ -38,6 +38,8 @@ class Choices:
     deadline_s: float | None = None
     base_url: str | None = None
     sandbox: str | None = None
+    # The address of a Ray cluster to run the attempts on.
+    ray: str | None = None
 
 
 @dataclass(frozen=True)
