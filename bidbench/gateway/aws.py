@@ -22,8 +22,8 @@ class Signature:
 def require_library() -> None:
     if find_spec("botocore") is None:
         raise InputError(
-            "provider: bedrock needs botocore. Install bidbench with its bedrock extra: "
-            "`pip install 'bidbench[bedrock]'`, or in a clone `make .venv/installed-bedrock`."
+            "provider: bedrock needs the extra bidbench[bedrock]. Run `pip install botocore`, "
+            "or in a clone `make .venv/installed-bedrock`."
         )
 
 
