@@ -20,6 +20,16 @@ _FLAGS = (
 )
 # Longer than any deadline, so that only bidbench's own clock ends an attempt.
 _NEVER_MS = str(2 * 86_400 * 1000)
+# These save CPU, and a test checks that they change no request.
+TUNING = {
+    # A process this short-lived spends more on compiling and on collecting than it gains.
+    "BUN_JSC_useJIT": "0",
+    "BUN_JSC_useConcurrentGC": "0",
+    "BUN_JSC_numberOfGCMarkers": "1",
+    "BUN_GC_TIMER_DISABLE": "1",
+    # The bridge would refuse the newer handshake anyway.
+    "MCP_PROTOCOL_NEGOTIATION": "legacy",
+}
 _ENV = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -38,10 +48,7 @@ _ENV = {
     "API_FORCE_IDLE_TIMEOUT": "0",
     "CLAUDE_ENABLE_BYTE_WATCHDOG": "0",
     "CLAUDE_ENABLE_STREAM_WATCHDOG": "0",
-    # A process this short-lived spends more on compiling and on collector threads than it gains.
-    "BUN_JSC_useJIT": "0",
-    "BUN_JSC_useConcurrentGC": "0",
-    "BUN_JSC_numberOfGCMarkers": "1",
+    **TUNING,
 }
 
 
