@@ -33,7 +33,8 @@ class PrivateTexts:
     def leaks(self, case: Case) -> Iterator[str]:
         own = self._by_case.get(case.id, {})
         shown = {f"sources.{id}": text for id, text in case.sources.items()}
-        for field, text in (shown | {"prompt": case.prompt}).items():
+        shown |= {"prompt": case.prompt, "instructions": case.instructions or ""}
+        for field, text in shown.items():
             squeezed = _squeezed(text)
             quoted = (
                 path

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bidbench.authoring.leaks import PrivateTexts
+from bidbench.authoring.readiness import readiness_faults
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.grading.grader import Grader, open_grader
 from bidbench.grading.key import Key, load_key
@@ -39,7 +40,7 @@ def lint(suite: Path, ids: Sequence[str] = (), tags: Sequence[str] = ()) -> Iter
             except InputError as error:
                 yield Finding(case.id, (str(error),), unreadable=True)
             else:
-                yield Finding(case.id, faults, has_solution=key.solution is not None)
+                yield Finding(case.id, faults, has_solution=bool(key.solution or case.is_scenario))
 
 
 def summarise(findings: Sequence[Finding]) -> str:
@@ -74,6 +75,9 @@ def _load(suite: Path, ids: Sequence[str], tags: Sequence[str]) -> tuple[list[Ca
 
 
 def _faults(grader: Grader, case: Case, key: Key) -> Iterator[str]:
+    yield from readiness_faults(grader, case, key)
+    if case.is_scenario:
+        return
     if key.solution is not None:
         yield from _solution_faults(grader, case, key, key.solution)
     if key.expected and case.kind != "blocked":

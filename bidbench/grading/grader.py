@@ -10,6 +10,7 @@ from bidbench.grading.blocked import check_blocked
 from bidbench.grading.fields import check_fields, in_prompt
 from bidbench.grading.hidden_tests import run_hidden_tests, submitted_code
 from bidbench.grading.key import Key
+from bidbench.grading.scenario.verdict import grade_scenario
 from bidbench.grading.values import fold
 from bidbench.js import BlockingEngine
 from bidbench.ledger.grades import Check, Verdict
@@ -29,7 +30,10 @@ class Grader:
         self._tested: dict[tuple[Key, str], list[Check]] = {}
 
     def grade(self, case: Case, key: Key, transcript: Transcript) -> Verdict:
-        return self.grade_text(case, key, transcript.answer)
+        if key.scenario is None:
+            return self.grade_text(case, key, transcript.answer)
+        answer = None if case.is_scenario else self.grade_text(case, key, transcript.answer)
+        return grade_scenario(case, key.scenario, transcript, answer)
 
     def grade_text(self, case: Case, key: Key, text: str) -> Verdict:
         """The verdict on a last message."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,6 +14,9 @@ from bidbench.grading.apply_rules import apply_rules
 from bidbench.grading.objects import MAX_DEPTH
 from bidbench.grading.pattern import Record, pattern_of
 from bidbench.grading.rules import HiddenTests, Rules
+from bidbench.grading.scenario import rules as scenario_rules
+from bidbench.grading.scenario.fit import rules_for
+from bidbench.grading.scenario.plays import PLAYS_FILE
 from bidbench.model import validate
 from bidbench.suite.case import Case
 
@@ -26,7 +30,7 @@ class Key:
 
     folder: Path
     digests: tuple[tuple[str, str], ...]
-    # None for a case with hidden tests.
+    # None for a scenario, or a case with hidden tests.
     expected: dict[str, Any] | None = field(compare=False)
     rules: Rules = field(compare=False)
     # `expected` with `rules` applied.
@@ -35,6 +39,8 @@ class Key:
     solution: str | None = field(compare=False)
     # The name of a mistake to the answer that it leads to.
     wrong: dict[str, Any] = field(compare=False)
+    # Goals and invariants. None if only the answer is graded.
+    scenario: scenario_rules.Rules | None = field(compare=False, default=None)
 
 
 def private_folder(suite: Path, case_id: str) -> Path:
@@ -42,10 +48,15 @@ def private_folder(suite: Path, case_id: str) -> Path:
 
 
 def key_digests(suite: Path, case_id: str) -> dict[str, str]:
-    """File name to SHA-256, for every file in the case's private folder."""
+    """File name to SHA-256, for every file in the case's private folder or extended from it."""
     folder = private_folder(suite, case_id)
     files = sorted(p for p in folder.rglob("*") if p.is_file() and p.name not in _CLUTTER)
-    return {path.relative_to(folder).as_posix(): _sha256(path) for path in files}
+    names = [path.relative_to(folder).as_posix() for path in files]
+    if scenario_rules.RULES_FILE in names:
+        # Loading the key reports the fault. Here it only makes the digests differ.
+        with suppress(InputError):
+            names += scenario_rules.shared_names(folder)
+    return {name: _sha256(folder / name) for name in names}
 
 
 def load_key(suite: Path, case: Case) -> Key:
@@ -55,7 +66,12 @@ def load_key(suite: Path, case: Case) -> Key:
     expected, rules, tests, solution, wrong = (
         folder / name if name in digests else None for name in _FILES
     )
-    if not (expected or tests):
+    if case.is_scenario and (unread := expected or rules or tests or solution or wrong):
+        raise InputError(
+            f'{unread}: a scenario has no JSON answer. To grade one, put answer = "json" in '
+            "case.toml."
+        )
+    if not (expected or tests or case.is_scenario):
         raise InputError(
             f"{folder / 'expected.json'}: there is no such file. Put the case's answer in it, "
             "as one JSON object."
@@ -72,6 +88,7 @@ def load_key(suite: Path, case: Case) -> Key:
         tests=validate(HiddenTests, _read_object(tests), tests) if tests else None,
         solution=read_text(solution) if solution else None,
         wrong=_read_object(wrong) if wrong else {},
+        scenario=rules_for(case, folder),
     )
     _check_kind(case, key)
     if pattern.fields:
@@ -86,10 +103,11 @@ def _sha256(path: Path) -> str:
 
 def _check_names(folder: Path, names: list[str]) -> None:
     """A misnamed rules.toml would otherwise be passed over, and right answers rejected."""
-    absent = [name for name in _FILES if name not in names]
+    known = (*_FILES, scenario_rules.RULES_FILE, PLAYS_FILE)
+    absent = [name for name in known if name not in names]
     for name in names:
         near = get_close_matches(name.lower().removesuffix(".txt"), absent, n=1, cutoff=0.88)
-        if near and name not in _FILES:
+        if near and name not in known:
             raise InputError(f"{folder / name}: not a file that is read. Name it {near[0]}.")
 
 

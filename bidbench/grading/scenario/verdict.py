@@ -1,7 +1,6 @@
 """The verdict on one attempt at a scenario, and whose fault a failure is."""
 
 import sqlite3
-from collections.abc import Sequence
 
 from bidbench.grading.scenario.breaches import breach, unretrieved_citation
 from bidbench.grading.scenario.record import Record, open_record
@@ -14,12 +13,12 @@ _QUERY_FAILED = "the rule's own query failed"
 
 
 def grade_scenario(
-    case: Case, rules: Rules, transcript: Transcript, answer_checks: Sequence[Check] = ()
+    case: Case, rules: Rules, transcript: Transcript, answer: Verdict | None = None
 ) -> Verdict:
-    """`answer_checks` are those of a JSON answer, for a case that has one as well."""
+    """`answer` is the verdict on a JSON answer, for a case that has one as well."""
     with open_record(case, transcript) as record:
         checks = [
-            *answer_checks,
+            *(answer.checks if answer else ()),
             *(_check(name, rule, record) for name, rule in rules.goals.items()),
             *(_check(name, rule, record, True) for name, rule in rules.invariants.items()),
         ]
@@ -32,7 +31,8 @@ def grade_scenario(
             checks.append(Check(name="end state", passed=False, detail="it was not recorded"))
         failed = [check for check in checks if not check.passed]
         blame = _blame(case, rules, transcript, record, failed) if failed else None
-    return Verdict(accepted=not failed, checks=tuple(checks), blame=blame)
+    metrics = answer.metrics if answer else {}
+    return Verdict(accepted=not failed, checks=tuple(checks), metrics=metrics, blame=blame)
 
 
 def _check(

@@ -1,18 +1,29 @@
 """What lint asks of a scenario before it is ready to run."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
-from bidbench.grading.scenario.plays import PLAYS_FILE, Play, Plays
+import anyio
+
+from bidbench.grading.grader import Grader
+from bidbench.grading.key import Key
+from bidbench.grading.scenario.plays import PLAYS_FILE, Play, Plays, load_plays
 from bidbench.grading.scenario.rules import RULES_FILE, Rules
+from bidbench.js import Engine
 from bidbench.ledger.grades import Verdict
 from bidbench.ledger.transcript import Ran, Transcript
 from bidbench.suite.case import Case
+from bidbench.tools.javascript import javascript
+from bidbench.tools.sources import read_source
 
 # Plays a scripted agent, and grades it.
 Player = Callable[[Play], tuple[Transcript, Verdict]]
 
 
-def readiness_faults(case: Case, rules: Rules, plays: Plays | None, play: Player) -> Iterator[str]:
+def readiness_faults(grader: Grader, case: Case, key: Key) -> Iterator[str]:
+    if (rules := key.scenario) is None:
+        return
+    plays, play = load_plays(key.folder), partial(_graded, grader, case, key)
     for name, note in rules.notes.items():
         if not note.resolution.strip():
             yield (
@@ -29,6 +40,14 @@ def readiness_faults(case: Case, rules: Rules, plays: Plays | None, play: Player
             f"not ready: nothing shows that its goals can be reached. Write a [careful] agent in "
             f"{PLAYS_FILE}."
         )
+
+
+def _graded(grader: Grader, case: Case, key: Key, play: Play) -> tuple[Transcript, Verdict]:
+    from bidbench.grading.scenario.rehearsal import rehearse
+
+    tools = [read_source(case.sources), javascript(Engine(grader.engine), case.sources)]
+    transcript = anyio.run(rehearse, case, play, tools)
+    return transcript, grader.grade(case, key, transcript)
 
 
 def _quote_faults(case: Case, rules: Rules) -> Iterator[str]:
