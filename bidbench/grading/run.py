@@ -25,6 +25,9 @@ _LABELS = {"title", "workflow", "tier", "tags", "family"}
 def grade_run(path: Path, suite: Path | None = None, frozen: bool = False) -> list[str]:
     """Add a grade to the run. Returns how its graders differ from the frozen ones."""
     with take_run(path) as (run, ledger):
+        if frozen and _is_graded_as_frozen(run):
+            # Resuming a finished run must not change its digest.
+            return []
         choose = frozen_key if frozen else _current_key
         keys = {case.id: choose(run, case, suite) for case in run.cases.values()}
         grades = Grades(
@@ -55,7 +58,7 @@ def grade_attempt(grader: Grader, case: Case, key: Key, replayed: Replay) -> Ver
     found = Verdict(accepted=False, checks=())
     if is_forecast:
         found = grader.grade(case, key, Transcript(()))
-    elif case.is_scenario or case.world or case.caller:
+    elif key.scenario:
         found = grader.grade(case, key, replayed.transcript)
     invariants = tuple(check for check in found.checks if check.invariant)
     ending = ": ".join(filter(None, (summary.outcome, summary.detail)))
@@ -71,6 +74,15 @@ def differing_fields(frozen: Case, suite: Path) -> list[str]:
     """Where the suite's case is no longer the one that a run froze."""
     current = load_case(suite / "cases" / frozen.id)
     return [name for name, value in frozen if value != getattr(current, name)]
+
+
+def _is_graded_as_frozen(run: RunFolder) -> bool:
+    grades = run.grades
+    return (
+        grades is not None
+        and grades.verdicts.keys() == run.finished.keys()
+        and (grades.grader_version, grades.graders) == (GRADER_VERSION, run.manifest.graders)
+    )
 
 
 def _blame(replayed: Replay) -> str | None:

@@ -1,0 +1,185 @@
+"""Seeded faults against the real CLI and a simulated provider. Any loss fails an assertion."""
+
+import os
+import random
+import resource
+import signal
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import psutil
+
+from benchmarks.stage import Work, stage
+from bidbench.ledger.folder import LEDGER, RunFolder
+from bidbench.ledger.records import Repaired, Started
+from bidbench.simulator.script import Reply
+from tests.live import RIGHT, eventually, js
+
+FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
+# About a quarter of a call's CPU limit.
+BUSY = js("let n = 0; for (let i = 0; i < 2e6; i++) n += i % 7; n")
+
+
+def settle(bench, provider):
+    """Resume to the end, and check by the provider's count that nothing was lost or sent twice."""
+    bench("resume", bench.run_folder)
+    eventually(lambda: not bench.leftovers())
+    rows = bench.rows()
+    sent = Counter(
+        (request.asked.said[0].split(".")[0].removeprefix("Case "), request.step)
+        for request in provider.requests
+    )
+    assert set(sent.values()) == {1}, "a request was sent twice"
+    for row in rows:
+        assert row["outcome"] is not None, "an attempt is missing"
+        assert row["outcome"] == "interrupted" or (row["case"], 0) in sent
+        assert row["accepted"] == (row["outcome"] == "completed")
+    bench("audit", bench.run_folder)
+    return Counter(row["outcome"] for row in rows)
+
+
+def crowd(workers=64, delay_s=40):
+    """Every worker waits on the provider at once, then all calculate at once."""
+    with stage() as (bench, provider):
+        work = provider.script = Work(delay_s, BUSY)
+        bench(*bench.run_args(provider, cases=workers, workers=workers))
+        assert work.results == ["5999995"] * workers, "a call was cut short"
+        peak = max(sum(a <= start < b for a, b in work.spans) for start, _ in work.spans)
+        outcomes = settle(bench, provider)
+    assert outcomes == {"completed": workers}
+    return outcomes + Counter({"at once": peak})
+
+
+def kills(times=100, seed=0):
+    """A third of the kills fall anywhere from start-up on, and the rest among running attempts."""
+    rng = random.Random(seed)
+    with stage() as (bench, provider):
+        provider.script = Work(0.3, js("1 + 1"))
+        args = bench.run_args(provider, cases=6 * times, workers=4)
+        killed = 0
+        while killed < times:
+            asked, process = len(provider.requests), bench.start(*args)
+            if not killed or rng.random() < 2 / 3:
+                eventually(lambda: len(provider.requests) > asked)  # noqa: B023
+                time.sleep(rng.uniform(0, 1))
+            else:
+                time.sleep(rng.uniform(0, 3))
+            # The controller alone, or its whole group, as a supervisor would.
+            rng.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
+            bench.wait(process, code=-signal.SIGKILL)
+            eventually(lambda: not bench.leftovers())
+            killed, args = killed + 1, ["resume", bench.run_folder]
+        return settle(bench, provider) + Counter({"kills": killed})
+
+
+def full_disk(seed=0):
+    """From some moment on, no file may grow past a size at which a write is cut in the middle."""
+    with stage() as (bench, provider):
+        provider.script = Work(0.2)
+        process = bench.start(*bench.run_args(provider, cases=6, workers=2))
+        eventually(lambda: len(provider.requests) >= 2)
+        size = random.Random(seed).randrange(2000, (bench.run_folder / LEDGER).stat().st_size + 900)
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, size))
+        assert "can't be written" in bench.wait(process, code=3).stderr
+        return settle(bench, provider)
+
+
+def torn_ledger():
+    """A power cut leaves half of the last line."""
+    with stage() as (bench, provider):
+        provider.script = Work(0.2)
+        process = bench.start(*bench.run_args(provider, cases=3))
+        eventually(lambda: len(provider.requests) >= 3)
+        process.kill()
+        bench.wait(process, code=-signal.SIGKILL)
+        half = RunFolder(bench.run_folder).chain.line(Started(attempt="00003"))[:100]
+        with (bench.run_folder / LEDGER).open("ab") as ledger:
+            ledger.write(half)
+        outcomes = settle(bench, provider)
+        assert [r.torn for r in RunFolder(bench.run_folder).of_kind(Repaired)] == [half.decode()]
+        return outcomes
+
+
+def bad_streams():
+    """One stream stalls and one never ends."""
+    replies = iter([Reply("Hm", fault="stall"), Reply("x" * 100_000, fault="endless"), RIGHT])
+    with stage() as (bench, provider):
+        provider.script = lambda exchange: next(replies)
+        bench(*bench.run_args(provider, cases=3, workers=2), "--deadline", 15)
+        outcomes = settle(bench, provider)
+    assert outcomes == {"deadline": 1, "provider_error": 1, "completed": 1}
+    return outcomes
+
+
+def killed_worker():
+    """A JavaScript worker is killed in mid-call. That is never held against the model."""
+
+    def kill_one():
+        for child in controller.children():
+            with suppress(psutil.Error):
+                if any(word.endswith("js/server.py") for word in child.cmdline()):
+                    for worker in child.children(recursive=True):
+                        if not worker.children() and worker.cpu_times().user > 0.05:
+                            worker.kill()
+                            return True
+        return False
+
+    with stage() as (bench, provider):
+        provider.script = Work(0, js("for (;;);"))
+        process = bench.start(*bench.run_args(provider, cases=2))
+        controller = psutil.Process(process.pid)
+        eventually(lambda: provider.requests)
+        eventually(kill_one)
+        assert "javascript failed" in bench.wait(process, code=3).stderr
+        outcomes = settle(bench, provider)
+    assert outcomes == {"unclassified": 1, "completed": 1}
+    return outcomes
+
+
+def clock_change():
+    """libfaketime moves the controller's clock by days, both ways, while attempts run."""
+    assert FAKETIME, "install libfaketime"
+    with stage() as (bench, provider):
+        offset, work = bench.folder / "offset", Work(0.2)
+        offset.write_text("+0")
+        bench.env |= {
+            "LD_PRELOAD": str(FAKETIME),
+            "FAKETIME_TIMESTAMP_FILE": str(offset),
+            "FAKETIME_NO_CACHE": "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        }
+
+        def jump(exchange):
+            (bench.folder / "next").write_text("+9d" if len(provider.requests) % 4 < 2 else "-9d")
+            (bench.folder / "next").replace(offset)
+            return work(exchange)
+
+        provider.script = jump
+        bench(*bench.run_args(provider, cases=3))
+        del bench.env["LD_PRELOAD"]
+        assert len({record.at[:10] for record in RunFolder(bench.run_folder).records}) >= 3
+        assert all(0.4 <= row["elapsed_s"] < 300 for row in bench.rows())
+        outcomes = settle(bench, provider)
+    assert outcomes == {"completed": 3}
+    return outcomes
+
+
+FAULTS = [crowd, kills, full_disk, torn_ledger, bad_streams, killed_worker, clock_change]
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice([fault.__name__ for fault in FAULTS]))
+@click.option("--seed", default=0)
+def main(names, seed):
+    for fault in FAULTS:
+        if not names or fault.__name__ in names:
+            counts = fault(seed=seed) if fault in (kills, full_disk) else fault()
+            told = ", ".join(f"{count} {name}" for name, count in counts.items())
+            print(f"{fault.__name__} (simulated): nothing lost. {told}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
