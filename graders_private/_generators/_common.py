@@ -5,7 +5,7 @@ import io
 import math
 import random
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -22,6 +22,12 @@ MONTHS = (
 )  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
+_SMALL_NUMBERS = (
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
+    "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen",
+    "nineteen",
+)  # fmt: skip
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _FIRM_STEMS = (
     "Aldervane", "Brackwell", "Corvath", "Dunmarrow", "Elstrand", "Fenwarden", "Garrowby",
     "Halvermoor", "Ingleholt", "Jessamer", "Kestwick", "Lormont", "Marlquist", "Norhaven",
@@ -77,6 +83,10 @@ def people(rng: random.Random, count: int) -> list[str]:
     return [f"{given} {family}" for given, family in pairs]
 
 
+def counties(rng: random.Random, count: int) -> list[str]:
+    return [f"{name} County" for name in rng.sample(_COUNTIES, count)]
+
+
 def contract_number(rng: random.Random) -> str:
     return f"{rng.randint(10, 89)}{rng.randint(100, 999)}-{rng.randint(1000, 9999)}"
 
@@ -112,6 +122,17 @@ def near_half(value: Exact, places: int = 2) -> bool:
 def number(value: Exact, places: int = 0) -> str:
     """Like "12,480.5"."""
     return f"{half_up(value, places):,f}"
+
+
+def spelled(value: int) -> str:
+    """Like "forty-two thousand five hundred", for a whole number under a million."""
+    for size, word in ((1000, "thousand"), (100, "hundred")):
+        if value >= size:
+            rest = f" {spelled(value % size)}" if value % size else ""
+            return f"{spelled(value // size)} {word}{rest}"
+    if value < 20:
+        return _SMALL_NUMBERS[value]
+    return _TENS[value // 10 - 2] + (f"-{_SMALL_NUMBERS[value % 10]}" if value % 10 else "")
 
 
 def money(value: Exact, places: int = 2) -> str:
@@ -160,11 +181,6 @@ def wrap(paragraph: str, width: int = 96, indent: str = "") -> str:
     return textwrap.fill(
         paragraph, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
-
-
-def traps_bite(expected: object, wrong: Mapping[str, object]) -> bool:
-    """Whether every mistake changes the answer. It knows nothing of tolerances."""
-    return all(answer != expected for answer in wrong.values())
 
 
 def redraw(

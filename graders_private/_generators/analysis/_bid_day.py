@@ -102,7 +102,8 @@ class Writer:
         amount = self.rng.randrange(9000, 28000, 100)
         texts = (
             f"Move {money(amount, 0)} of overhead out of {giver} and into {taker}.",
-            f"Charge {taker} with {money(amount, 0)} that we carried by mistake in {giver}.",
+            f"Charge {taker} with {money(amount, 0)} that we carried by mistake in {giver}, "
+            "which falls to match.",
         )
         return Act(self.rng.choice(texts), {giver: -amount, taker: amount})
 

@@ -1,21 +1,77 @@
-"""Quotes in their authors' words, and the emails that change them."""
+"""Quotes in their authors' words, and the messages that change them."""
 
 import random
-from dataclasses import dataclass, replace
+from datetime import datetime
 from decimal import Decimal
 
-from .._common import half_up, long_date, money
-from .._paperwork import listed
+from .._common import long_date, money, spelled
+from .._paperwork import clock, listed, paragraphs
+from ._quote_messages import Message, Topic
 from ._quotes import Quote, Scope
 
-
-@dataclass(frozen=True)
-class Email:
-    # The place of the quote in the list, and that quote once the email is applied.
-    place: int
-    revised: Quote
-    text: str
-    late: bool = False
+TRADE_TALK = {
+    "clearing": "tree and stump removal",
+    "silt fence": "fabric sediment barrier",
+    "seeding": "grass",
+    "planting": "nursery stock",
+    "chain link": "galvanized mesh fencing",
+    "guardrail": "W-beam",
+    "signs": "sign panels",
+    "lighting": "luminaires",
+    "rumble strips": "shoulder grooves",
+    "striping": "lane paint",
+    "milling": "cold planing",
+    "curb": "curb and gutter",
+    "sidewalk": "concrete walk",
+    "underdrain": "perforated pipe",
+}
+ORDINALS = ("first", "second", "third", "fourth", "fifth")
+# For each topic, the wordings for an amount of zero or less, and for one above zero.
+WORDING = {
+    Topic.UNIT_PRICE: (
+        ("Take {rate} off {scope}.", "We were {rate} too high on {scope}; please fix it."),
+        ("Put {rate} on {scope}.", "We were {rate} too low on {scope}; please fix it."),
+    ),
+    Topic.LUMP_SUM: (
+        ("Knock {dollars} off the total for {scope}.", "A rebate saves you {dollars} on {scope}."),
+        (
+            "Our total for {scope} was short by {dollars}.",
+            "A lost rebate adds {dollars} to {scope}.",
+        ),
+    ),
+    Topic.PERCENT: (
+        (
+            "We can come down {n} percent on {scope}.",
+            "Use {rest} percent of our price for {scope}.",
+        ),
+        ("Fuel drives {scope} up {n} percent.", "Use {rest} percent of our price for {scope}."),
+    ),
+    Topic.TRIPS: ((), ("Any trip that we bill will be {dollars}.",)),
+    Topic.TAX: (
+        ("We cannot absorb the sales tax after all, so add it.",),
+        ("We will absorb the sales tax at our prices.",),
+    ),
+    Topic.FLAGGING: (
+        ("Our flaggers have quit, so we will need yours.",),
+        ("We have hired flaggers, and can do without yours.",),
+    ),
+    Topic.EXTEND: ((), ("We can hold our prices {n} days longer than our quote says.",)),
+    Topic.DROP: (
+        ("We have no crew for {scope}, so strike it. Any other tied items stay tied.",),
+        (),
+    ),
+    Topic.LIMIT: ((), ("Our surety has raised our limit by {dollars}.",)),
+    Topic.SPLIT: ((), ("We will untie our items, but all our unit prices go up {n} percent.",)),
+    Topic.FORGET: (
+        ("Forget my email of {then}.", "My email of {then} was a mistake: void it."),
+        (),
+    ),
+    Topic.CONFIRM: (("This confirms my call of {then}.", "I stand by my call of {then}."), ()),
+}
+CHATTER = (
+    "I hoped to cut {scope} by {n} percent, but the owner said no.",
+    "Last spring we did {scope} for {n} percent less, which I cannot repeat.",
+)
 
 
 def letter(
@@ -36,48 +92,48 @@ def letter(
         )
     )
     head = f"QUOTE from {quote.firm}, dated {long_date(quote.dated)}"
-    return f"{head}\n{' '.join(prices)}\n{' '.join(terms)} {closing}"
+    return f"{head}\n{' '.join(prices)}\n{' '.join(terms)} {closing} Ask for {quote.contact}."
 
 
-def draw_emails(rng: random.Random, quotes: list[Quote], scopes: dict[str, Scope]) -> list[Email]:
-    """In the order received. Each revised quote takes in that firm's earlier emails."""
-    current = list(quotes)
-    emails: list[Email] = []
+def inbox(
+    rng: random.Random, messages: list[Message], quotes: list[Quote], scopes: dict[str, Scope]
+) -> str:
+    blocks = []
+    for message in messages:
+        quote = quotes[message.place]
+        text = _message(rng, message, quote, scopes)
+        if rng.random() < 0.2:
+            scope = _scope_name(rng, quote, rng.choice(list(quote.prices)))
+            text += " " + rng.choice(CHATTER).format(scope=scope, n=rng.randint(3, 9))
+        sender = rng.choice((quote.contact, *quote.contact.split()))
+        means = "Call" if message.by_phone else "Email"
+        blocks.append(f"{long_date(message.at)}, {message.at:%H:%M}. {means} from {sender}: {text}")
+    return paragraphs(blocks)
 
-    def send(place: int, revised: Quote, text: str, *, late: bool = False) -> None:
-        emails.append(Email(place, revised, text, late))
-        current[place] = revised
 
-    def cut(place: int, *, late: bool = False) -> None:
-        quote = current[place]
-        name = rng.choice([n for n in quote.prices if n not in quote.quoted_in_other_unit])
-        less = half_up(quote.prices[name] * rng.randint(4, 9) / 100)
-        text = f"Take {money(less)} per {scopes[name].unit} off our {name} price."
-        prices = quote.prices | {name: quote.prices[name] - less}
-        send(place, replace(quote, prices=prices), text, late=late)
+def _message(rng: random.Random, message: Message, quote: Quote, scopes: dict[str, Scope]) -> str:
+    size, rate = abs(message.amount), ""
+    if scope := scopes.get(message.scope):
+        unit, factor = scope.other_unit or (scope.unit, 1)
+        rate = f"{money(size / factor)} per {unit}"
+    return rng.choice(WORDING[message.topic][message.amount > 0]).format(
+        scope=message.scope and _scope_name(rng, quote, message.scope),
+        rate=rate,
+        dollars=rng.choice((money(size, 0), f"{spelled(int(size))} dollars")),
+        n=spelled(int(size)),
+        rest=100 + message.amount,
+        then=message.about and _then(message.about.at, message.at),
+    )
 
-    for place in (2, 6, 8):
-        cut(place)
-    extended, still_short = rng.sample((3, 4), 2)
-    for place, days in ((extended, 15), (still_short, 5)):
-        text = f"We can hold our prices {days} days longer than our quote says."
-        send(place, replace(current[place], valid_days=30 + days), text)
-    dropped = rng.choice(list(current[0].prices))
-    prices = {name: price for name, price in current[0].prices.items() if name != dropped}
-    text = f"Our {dropped} crew is booked, so strike that item. The rest still go together."
-    send(0, replace(current[0], prices=prices, tied=frozenset(prices)), text)
-    send(1, replace(current[1], taxed=True), "We will absorb the sales tax at the prices quoted.")
-    more = current[5].capacity_dollars + rng.randrange(40_000, 130_000, 5000)
-    text = f"Our surety has raised our limit to {money(more, 0)}."
-    send(5, replace(current[5], capacity_dollars=more), text)
-    text = "We will split the items that we had tied, but every unit price of ours goes up 2%."
-    prices = {name: price * Decimal("1.02") for name, price in current[6].prices.items()}
-    send(6, replace(current[6], prices=prices, tied=frozenset()), text)
-    text = "Forget the price cut we sent earlier; our supplier backed out."
-    send(2, quotes[2], text)
-    for place in (7, 1):
-        cut(place, late=place == 1)
-    return emails
+
+def _scope_name(rng: random.Random, quote: Quote, name: str) -> str:
+    place = ORDINALS[list(quote.prices).index(name)]
+    return rng.choice((f"the {name}", f"the {TRADE_TALK[name]}", f"the {place} item we quoted"))
+
+
+def _then(then: datetime, now: datetime) -> str:
+    day = "today" if then.day == now.day else "yesterday"
+    return f"{clock(then.hour * 60 + then.minute)} {day}"
 
 
 def _price(rng: random.Random, quote: Quote, scope: Scope) -> str:

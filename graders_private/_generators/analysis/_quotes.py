@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
-from .._common import firms, half_up
+from .._common import firms, half_up, people
 from ._items import scatter
 
 AWARD_DAY = date(2031, 4, 15)
+QUOTE_COUNT = 20
 BOND_FROM_DOLLARS = 200_000
 
 
@@ -30,18 +31,24 @@ SCOPES = (
     Scope("clearing", "ACRE", 16, Decimal(6800), 0),
     Scope("silt fence", "LF", 21000, Decimal("3.4"), 40, ("100-ft station", Decimal("0.01"))),
     Scope("seeding", "ACRE", 34, Decimal(2900), 45, ("1,000 SF", Decimal("43.56"))),
+    Scope("planting", "EACH", 420, Decimal(260), 55),
     Scope("chain link", "LF", 5200, Decimal(24), 55),
     Scope("guardrail", "LF", 6100, Decimal(29), 60),
     Scope("signs", "SF", 2300, Decimal(41), 65),
+    Scope("lighting", "EACH", 34, Decimal(4300), 60),
+    Scope("rumble strips", "LF", 88000, Decimal("0.9"), 0, ("100-ft station", Decimal("0.01"))),
     Scope("striping", "LF", 96000, Decimal("1.15"), 35, ("100-ft station", Decimal("0.01"))),
+    Scope("milling", "SY", 52000, Decimal("2.6"), 0),
     Scope("curb", "LF", 7400, Decimal(23), 40),
     Scope("sidewalk", "SY", 2500, Decimal(61), 45, ("SF", Decimal(9))),
+    Scope("underdrain", "LF", 8200, Decimal(14), 45),
 )
 
 
 @dataclass(frozen=True)
 class Quote:
     firm: str
+    contact: str
     dated: date
     # Per unit of our scope sheet, exactly.
     prices: dict[str, Decimal]
@@ -108,23 +115,27 @@ def draw_scopes(rng: random.Random) -> dict[str, Scope]:
 
 
 def draw_quotes(rng: random.Random, scopes: dict[str, Scope]) -> list[Quote]:
-    """Eleven quotes. A quote's place in the list fixes its special terms."""
+    """A quote's place in the list fixes its special terms."""
     ring = list(scopes.values()) * 2
-    starts = rng.sample([*range(len(scopes)), *rng.sample(range(len(scopes)), 2)], 11)
+    starts = rng.sample([*range(len(scopes)), *rng.sample(range(len(scopes)), 6)], QUOTE_COUNT)
     trades = ("Specialties", "Highway Services", "Site Works", "Contracting")
+    senders = zip(firms(rng, QUOTE_COUNT, trades), people(rng, QUOTE_COUNT), strict=True)
     quotes = []
-    for n, (firm, start) in enumerate(zip(firms(rng, 11, trades), starts, strict=True)):
-        run = ring[start : start + (4 if n in (2, 5) else 3)]
+    for place, (sender, start) in enumerate(zip(senders, starts, strict=True)):
+        n = place % 11
+        run = ring[start : start + (5 if n in (2, 5) else 4 if n in (1, 3, 6, 7, 9) else 3)]
         level = Decimal("1.08") if n >= 7 else Decimal("0.93") if n in (0, 3, 4) else Decimal(1)
-        quotes.append(_with_terms(rng, _draw_quote(rng, firm, run, level), n, scopes))
+        quotes.append(_with_terms(rng, _draw_quote(rng, sender, run, level), n, scopes))
     return quotes
 
 
-def _draw_quote(rng: random.Random, firm: str, run: list[Scope], level: Decimal) -> Quote:
+def _draw_quote(
+    rng: random.Random, sender: tuple[str, str], run: list[Scope], level: Decimal
+) -> Quote:
     other = {s.name: s.other_unit[1] for s in run[1:] if s.other_unit and rng.random() < 0.6}
     factors = {scope.name: other.get(scope.name, Decimal(1)) for scope in run}
     return Quote(
-        firm,
+        *sender,
         dated=date(2031, 3, rng.randint(3, 10)),
         prices={
             s.name: half_up(scatter(rng, s.price * level, 7) / factors[s.name]) * factors[s.name]

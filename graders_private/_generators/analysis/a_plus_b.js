@@ -1,5 +1,5 @@
 const rules = prose("award-provision");
-const [header, ...lines] = csv("unit-prices");
+const [header, ...lines] = csvWithHeader(sources["unit-prices"]);
 const bids = rows("time-bids", /\d$/)
   .filter(([, time]) => +time <= figure(rules, /more than (\d+) days/))
   .map(([bidder, time]) => {

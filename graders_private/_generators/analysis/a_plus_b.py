@@ -8,8 +8,7 @@ from enum import StrEnum
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, csv_text, firm_aliases, firms, fixed_table, route
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer
+from .._paperwork import Answer, draw_solved, from_template, json_number
 from ._items import MOBILIZATION, Item, draw_items, extended, scatter
 
 
@@ -44,7 +43,7 @@ class Letting:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, sound=_time_decides)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_time_decides)
     letting = solved.facts
     draft = from_template(
         __file__,

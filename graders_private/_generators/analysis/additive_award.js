@@ -7,7 +7,7 @@ const minutes = (stamp) => {
   return local * 60 + +minute;
 };
 const deadline = minutes(prose("addenda"));
-const messages = [...paragraphs("portal-log"), ...paragraphs("counter-log")]
+const messages = [...paragraphs(sources["portal-log"]), ...paragraphs(sources["counter-log"])]
   .map((p) => p.match(/^\[(.*?)\] From (.*?), signed (.*?): (.*)/)).filter(Boolean)
   .map(([, stamp, firm, signer, body]) => ({ at: minutes(stamp), firm, signer, body }))
   .sort((a, b) => a.at - b.at);
@@ -29,7 +29,7 @@ function modify(prices, offers, sentence) {
 }
 
 const bids = rows("bid-forms", /\d,\d{3}/).flatMap(([firm, ...cells]) => {
-  const notes = paragraphs("bid-forms").find((p) => p.startsWith(`${firm}:`));
+  const notes = paragraphs(sources["bid-forms"]).find((p) => p.startsWith(`${firm}:`));
   const [prices, offers] = [{}, []];
   ["base", ..."ABCDEF"].forEach((line, i) => {
     if (cells[i] !== "no bid") prices[line] = num(cells[i]) || 0;

@@ -17,8 +17,7 @@ from .._common import (
     money,
     people,
 )
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer, clock
+from .._paperwork import Answer, clock, draw_solved, from_template, json_number
 from ._bid_day import (
     ADDITIVES,
     BASE,
@@ -69,7 +68,7 @@ class Letting:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, sound=_clear_outcome, margin=1)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_clear_outcome, margin=1)
     letting = solved.facts
     home = county(rng)
     draft = from_template(

@@ -1,4 +1,4 @@
-const [header, ...lines] = csv("bid-tab");
+const [header, ...lines] = csvWithHeader(sources["bid-tab"]);
 const items = lines.filter((line) => line[0]);
 const ranking = header.flatMap((title, column) => {
   if (!title.endsWith(" unit price") || title.startsWith("Engineer")) return [];

@@ -6,7 +6,7 @@ const index = Object.fromEntries(rows("pricing-method", /^\d{4} Q/).map((r) => [
 const fix = minutes.match(/history\. On contract (\S+), (.*?) bid (\S+) for item ([\d.]+)/);
 
 const contracts = {};
-for (const row of csv("bid-history").slice(1)) {
+for (const row of csv(sources["bid-history"])) {
   const [date, id, county, route, code, , unit, quantity, bidder, keyed] = row;
   if (bidder.startsWith("ENGINEER")) continue;
   const [month, day, year] = date.split("/").map(Number);
@@ -31,7 +31,7 @@ const [emergency] = days(minutes.match(/contract let on .*/)[0]);
 const usable = Object.values(contracts)
   .filter((c) => c.day >= days(request)[0] && c.day !== emergency);
 for (const c of usable) {
-  const first = minutes.includes(`the ${c.place}, the lowest bid was rejected`) ? 1 : 0;
+  const first = minutes.includes(`the ${c.place}, the bid with the lowest total was rejected`) ? 1 : 0;
   c.lowest = Object.values(c.bids).sort((a, b) => a.total - b.total).slice(first, first + 2);
 }
 const target = index[request.match(/\d{4} Q\d/)[0]];

@@ -10,8 +10,7 @@ from fractions import Fraction
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, fixed_table, long_date, money, near_half
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer
+from .._paperwork import Answer, draw_solved, from_template, json_number
 from ._history import ESTIMATE, NEW_CODES_FROM, OLD_CODES, Contract, draw_contracts, export
 from ._items import CATALOG, Item, extended
 
@@ -41,7 +40,7 @@ class Study:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, sound=_well_covered, margin=0.03)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_well_covered, margin=0.03)
     study = solved.facts
     index = [(q, *(f"{s[q] / 10:.1f}" for s in study.index.values())) for q in QUARTERS]
     wanted = [(i.code, i.description, i.unit, _minimum(i)) for i in study.wanted]

@@ -28,12 +28,14 @@ function certified(firm) {
   return entry && inForce ? mask(named(entry[1])) : 0;
 }
 
+const perOurUnit = (scope, text) => dollars(text) * (/station/.test(text) ? 0.01
+  : /1,000 SF/.test(text) ? 43.56 : scope.name === "sidewalk" && /per SF/.test(text) ? 9 : 1);
+
 function readTerm(q, s) {
   if (/ per /.test(s)) {
     const scope = named(s)[0];
-    const factor = /station/.test(s) ? 0.01 : /1,000 SF/.test(s) ? 43.56
-      : scope.name === "sidewalk" && /per SF/.test(s) ? 9 : 1;
-    q.prices[scope.name] = dollars(s) * factor;
+    q.prices[scope.name] = perOurUnit(scope, s);
+    q.order.push(scope);
   } else if (/\btrips?\b/.test(s)) {
     [q.trip, q.free] = [dollars(s), /two trips/.test(s) ? 2 : /one trip/.test(s) ? 1 : 0];
   } else if (/Good for|lapses/.test(s)) q.until += figure(s, /(\d+) days/);
@@ -49,48 +51,73 @@ function readTerm(q, s) {
     const [scope] = named(s);
     q.sublet[scope.name] = certified(s.split(" ")[0]) & scope.bit ? 0 : percent(s);
   } else if (/litigation/.test(s)) q.rival = s.match(/with (\w+)/)[1];
+  else if (/^Ask for/.test(s)) q.contact = s.slice(8, -1);
 }
 
+const TRADE_TALK = {
+  stump: "clearing", sediment: "silt fence", grass: "seeding", nursery: "planting",
+  galvanized: "chain link", "W-beam": "guardrail", panels: "signs", luminaires: "lighting",
+  grooves: "rumble strips", paint: "striping", planing: "milling", "concrete walk": "sidewalk",
+  perforated: "underdrain",
+};
 function amend(q, text) {
-  const [scope] = named(text);
-  if (/^Take/.test(text)) {
-    q.beforeCut = { ...q.prices };
-    q.prices[scope.name] -= dollars(text);
-  } else if (/^Forget/.test(text)) q.prices = q.beforeCut;
-  else if (/days longer/.test(text)) q.until += figure(text, /(\d+) days/);
-  else if (/strike/.test(text)) {
+  const place = ["first", "second", "third", "fourth", "fifth"].indexOf(find(text, /(\w+) item we/)?.[0]);
+  const slang = Object.keys(TRADE_TALK).find((word) => text.includes(word));
+  const scope = q.order[place] ?? named(TRADE_TALK[slang] ?? text)[0];
+  const size = /\$/.test(text) ? dollars(text)
+    : count(find(text, COUNT + "(?:dollars|percent|days)")?.[0] ?? "0");
+  const sign = /Take|too high|Knock|saves|come down/.test(text) ? -1 : 1;
+  if (scope && !(scope.name in q.prices)) return;
+  if (/Any trip/.test(text)) q.trip = size;
+  else if (/sales tax/.test(text)) q.tax = /cannot/.test(text) ? tax : 0;
+  else if (/flaggers/.test(text)) q.needsFlaggers = /quit/.test(text);
+  else if (/days longer/.test(text)) q.until += size;
+  else if (/our limit/.test(text)) q.limit += size;
+  else if (/strike it/.test(text)) {
     delete q.prices[scope.name];
     q.tied &= ~scope.bit;
-  } else if (/absorb/.test(text)) q.tax = 0;
-  else if (/our limit/.test(text)) q.limit = dollars(text);
-  else if (/split/.test(text)) {
+  } else if (/untie/.test(text)) {
     q.tied = 0;
-    for (const name in q.prices) q.prices[name] *= 1 + percent(text);
-  }
+    for (const name in q.prices) q.prices[name] *= 1 + size / 100;
+  } else if (/^Use/.test(text)) q.prices[scope.name] *= size / 100;
+  else if (/percent/.test(text)) q.prices[scope.name] *= 1 + (sign * size) / 100;
+  else q.prices[scope.name] += sign * (/ per /.test(text) ? perOurUnit(scope, text) : size / scope.quantity);
 }
 
-const quotes = paragraphs("quotes").map((text) => {
+const cutoff = findDay(sheet, "Bids are due ") * 1440 + 720;
+const messages = paragraphs(sources.inbox).slice(1).map((entry) => {
+  const [date, hour, minute, means, sender, text] =
+    find(entry, DATE + ", (\\d+):(\\d+)\\. (\\w+) from (.*?): (.*?)(?: I hoped.*| Last spring.*)?$");
+  const [time, when] = find(text, CLOCK + " (today|yesterday)") ?? [];
+  const about = time && (day(date) - (when === "yesterday")) * 1440 + minutes(time);
+  return { at: day(date) * 1440 + hour * 60 + +minute, means, sender, text, about };
+});
+const emails = messages.filter((m) => m.means === "Email" && m.at <= cutoff);
+const takenBack = emails.filter((m) => /email of/.test(m.text)).flatMap((m) => [m.at, m.about]);
+
+const quotes = paragraphs(sources.quotes).map((text) => {
   const [, firm, date, body] = text.match(/from (.*?), dated (.*?\d{4}) (.*)/);
   const q = {
-    firm, until: days(date)[0], prices: {}, sublet: {}, bond: 0, tax: 0, tied: 0, both: 0,
+    firm, until: days(date)[0], prices: {}, order: [], sublet: {}, bond: 0, tax: 0, tied: 0, both: 0,
     above: 0, off: 0, limit: Infinity,
   };
   for (const sentence of body.split(". ")) readTerm(q, sentence);
-  for (const email of paragraphs("emails")) {
-    const [head, message] = email.split(`, from ${firm} `);
-    if (message && head.slice(-5) <= "12:00") amend(q, message);
+  for (const { sender, at, about, text } of emails) {
+    if (!` ${q.contact} `.includes(` ${sender} `) || takenBack.includes(at)) continue;
+    amend(q, about ? messages.find((call) => call.at === about).text : text);
   }
   q.certified = certified(firm);
   return q;
 }).filter((q) => q.until >= signing);
 
+const wholes = [];
 const offers = quotes.flatMap((q, n) => {
   const all = mask(named(Object.keys(q.prices)));
   const found = [];
   for (let set = all; set; set = (set - 1) & all) {
     const given = scopes.filter((s) => set & s.bit);
     const work = sum(given, (s) => s.quantity * q.prices[s.name]);
-    if (work > q.limit || (set & q.tied && q.tied & ~set)) continue;
+    if (set & q.tied && q.tied & ~set) continue;
     const net = (s) =>
       s.quantity * q.prices[s.name] * (work > q.above && !(q.both & ~set) ? 1 - q.off : 1);
     const trips = new Set(given.flatMap((s) => s.phases)).size;
@@ -98,6 +125,8 @@ const offers = quotes.flatMap((q, n) => {
     cost += Math.max(0, trips - q.free) * q.trip;
     if (cost > 200000) cost *= 1 + q.bond;
     if (q.needsFlaggers) cost += sum(given, (s) => s.flagging);
+    if (set === all) wholes.push({ firm: q.firm, whole_cost: round(cost) });
+    if (work > q.limit) continue;
     cost -= sum(interfaces, (pair) => (pair.set & ~set ? 0 : pair.cost));
     const credited = given.filter((s) => q.certified & s.bit);
     const credit = sum(credited, (s) => net(s) * (1 - (q.sublet[s.name] ?? 0)));
@@ -110,23 +139,39 @@ const defendant = quotes.findIndex((q) => q.firm.startsWith(quotes[plaintiff].ri
 const rivals = (1 << plaintiff) | (1 << defendant);
 // Each step covers the first scope still open, so every award is met once.
 const startingAt = scopes.map((s) => offers.filter((o) => (o.set & -o.set) === s.bit));
+const everything = mask(scopes);
+const fitting = (covered) =>
+  startingAt[31 - Math.clz32(~covered & (covered + 1))].filter((o) => !(o.set & covered));
+// Lower bounds on the cost still to come, with a price put on any shortfall from the goal.
+const PRICES = [0, 0.06, 0.15, 0.4, 2];
+const floors = new Map([[everything, PRICES.map(() => 0)]]);
+function floor(covered) {
+  if (!floors.has(covered)) {
+    const next = fitting(covered);
+    floors.set(covered, PRICES.map((price, n) => Math.min(...next.map((o) =>
+      o.cost + price * (o.cost * markup * goalShare - o.credit) + floor(covered | o.set)[n]))));
+  }
+  return floors.get(covered);
+}
 let best = { cost: Infinity };
-const chosen = [];
-(function search(covered, used, cost, credit) {
-  const open = 31 - Math.clz32(~covered & (covered + 1));
-  if (open === scopes.length) {
-    const allowed = rivals & ~used && credit >= goal(cost);
-    if (allowed && cost < best.cost) best = { cost, credit, chosen: [...chosen] };
+(function search(covered, used, cost, credit, chosen) {
+  if (covered === everything) {
+    if (credit >= goal(cost)) best = { cost, credit, chosen };
     return;
   }
-  for (const o of startingAt[open]) {
-    if (o.set & covered || o.firmBit & used) continue;
-    chosen.push(o);
-    search(covered | o.set, used | o.firmBit, cost + o.cost, credit + o.credit);
-    chosen.pop();
+  const next = fitting(covered).filter((o) => !(o.firmBit & used) && rivals & ~(used | o.firmBit))
+    .map((o) => {
+      const shortfall = goal(cost + o.cost) - credit - o.credit;
+      const bounds = floor(covered | o.set).map((least, n) => least + PRICES[n] * shortfall);
+      return [cost + o.cost + Math.max(...bounds), o];
+    });
+  for (const [least, o] of next.sort((a, b) => a[0] - b[0])) {
+    if (least >= best.cost) break;
+    search(covered | o.set, used | o.firmBit, cost + o.cost, credit + o.credit, [...chosen, o]);
   }
-})(0, 0, sum(interfaces, (pair) => pair.cost), 0);
+})(0, 0, sum(interfaces, (pair) => pair.cost), 0, []);
 ({
+  quotes: wholes,
   awards: scopes.map((s) => ({ scope: s.name, firm: best.chosen.find((o) => o.set & s.bit).firm })),
   total_cost: round(best.cost),
   dbe_credit: round(best.credit),

@@ -1,4 +1,4 @@
-"""Frontier: level eleven conditional quotes, and find the cheapest award that meets a DBE goal."""
+"""Frontier: level twenty conditional quotes, and find the cheapest award that meets a DBE goal."""
 
 import random
 from collections.abc import Iterator
@@ -10,18 +10,20 @@ from itertools import combinations
 from bidbench.authoring.draft import Draft
 
 from .._common import contract_number, draw_decimal, firm_aliases, fixed_table, money, short_name
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer, listed
-from ._quote_letters import Email, draw_emails, letter
-from ._quotes import Quote, Scope, Subcontract, draw_quotes, draw_scopes, price_subcontract
+from .._paperwork import Answer, draw_solved, from_template, json_number, listed, require
+from ._award_search import Award, Offer, two_cheapest
+from ._quote_letters import inbox, letter
+from ._quote_messages import Message, amended, draw_messages
+from ._quotes import Quote, Scope, draw_quotes, draw_scopes, price_subcontract
 
-INTERFACES = (frozenset({"curb", "sidewalk"}), frozenset({"silt fence", "seeding"}))
+INTERFACES = (("curb", "sidewalk"), ("silt fence", "seeding"), ("rumble strips", "striping"))
 
 
 class Mistake(StrEnum):
     NO_GOAL = "takes the cheapest award without the DBE goal"
     NO_EMAILS = "ignores the follow-up emails"
     FACE_PRICES = "compares prices without tax, bond, trips or flagging"
+    CALLS = "acts on calls that were never confirmed"
     RIVALS = "awards work to both firms in the lawsuit"
 
 
@@ -32,7 +34,7 @@ class Bid:
     resized: Scope
     rephased: Scope
     quotes: list[Quote]
-    emails: list[Email]
+    messages: list[Message]
     suspended: Quote
     tax_percent: Decimal
     goal_percent: Decimal
@@ -42,16 +44,13 @@ class Bid:
     # The first will not work beside the second.
     rivals: tuple[str, ...]
 
-
-@dataclass(frozen=True)
-class Award:
-    cost: Decimal
-    credit: Decimal
-    subcontracts: tuple[Subcontract, ...]
+    @property
+    def scopes(self) -> dict[str, Scope]:
+        return self.first_scopes | {scope.name: scope for scope in (self.resized, self.rephased)}
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, sound=_one_best_award, margin=5)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_one_best_award, margin=5)
     bid = solved.facts
     quotes = sorted(bid.quotes, key=lambda quote: quote.firm)
     helper, rivals = short_name(bid.suspended.firm), {bid.rivals[0]: short_name(bid.rivals[1])}
@@ -72,10 +71,10 @@ def generate(rng: random.Random) -> Draft:
             letter(rng, q, bid.first_scopes, helper=helper, rival=rivals.get(q.firm))
             for q in quotes
         ),
-        emails=_inbox(rng, bid.emails),
+        messages=inbox(rng, bid.messages, bid.quotes, bid.scopes),
         directory=fixed_table(("Firm", "Certified for", "Status"), directory),
     )
-    winners = sorted(sub.firm for sub in _best(bid, None)[0].subcontracts)
+    aliases = firm_aliases(quote.firm for quote in quotes)
     return replace(
         draft,
         title="Level subcontract quotes under a DBE goal",
@@ -84,9 +83,9 @@ def generate(rng: random.Random) -> Draft:
         expected=solved.expected,
         wrong=solved.wrong,
         rules={
-            "unordered": ["awards"],
-            "tolerance": {"total_cost": 1, "dbe_credit": 1},
-            "aliases": {"awards.*.firm": firm_aliases(winners)},
+            "unordered": ["quotes", "awards"],
+            "tolerance": {"quotes.*.whole_cost": 1, "total_cost": 1, "dbe_credit": 1},
+            "aliases": {"quotes.*.firm": aliases, "awards.*.firm": aliases},
         },
     )
 
@@ -101,10 +100,10 @@ def _draw(rng: random.Random) -> Bid:
         replace(resized, quantity=resized.quantity * rng.randint(115, 140) // 100),
         replace(rephased, phases=rephased.phases | {phase}),
         quotes,
-        draw_emails(rng, quotes, scopes),
+        draw_messages(rng, quotes, scopes),
         suspended=quotes[rng.choice((9, 10))],
         tax_percent=Decimal(rng.choice(("6", "6.5", "7", "7.25"))),
-        goal_percent=draw_decimal(rng, 6, 9, "0.5"),
+        goal_percent=draw_decimal(rng, 8, 11, "0.5"),
         own_work=rng.randrange(2_600_000, 3_600_000, 100),
         markup_percent=rng.randint(8, 13),
         interface_costs=[rng.randrange(3000, 9000, 100) for _ in INTERFACES],
@@ -112,15 +111,16 @@ def _draw(rng: random.Random) -> Bid:
     )
     # The quarrel is between two firms that would otherwise both win work.
     best = _best(bid, None)
-    winners = [sub.firm for sub in best[0].subcontracts] if best else [q.firm for q in quotes]
+    require(bool(best))
+    winners = [offer.firm for offer in best[0].offers]
     return replace(bid, rivals=tuple(rng.sample(winners, 2)))
 
 
 def _final_quotes(bid: Bid, mistake: Mistake | None) -> list[Quote]:
-    quotes = list(bid.quotes)
-    for email in bid.emails:
-        if not email.late and mistake != Mistake.NO_EMAILS:
-            quotes[email.place] = email.revised
+    messages = [] if mistake == Mistake.NO_EMAILS else bid.messages
+    if mistake == Mistake.CALLS:
+        messages = [replace(message, by_phone=False) for message in messages]
+    quotes = amended(bid.quotes, messages, bid.scopes)
     if mistake == Mistake.FACE_PRICES:
         quotes = [
             replace(q, taxed=True, flags=True, trip_price=0, bond_percent=Decimal()) for q in quotes
@@ -130,75 +130,56 @@ def _final_quotes(bid: Bid, mistake: Mistake | None) -> list[Quote]:
     ]
 
 
-def _subcontracts(bid: Bid, quote: Quote) -> Iterator[Subcontract]:
-    scopes = bid.first_scopes | {scope.name: scope for scope in (bid.resized, bid.rephased)}
+def _offers(bid: Bid, quote: Quote, goal_share: float) -> Iterator[Offer]:
+    """An offer's cost is net of the superintendent's extras that it avoids."""
+    scopes, bits = bid.scopes, _bits(bid)
     for count in range(1, len(quote.prices) + 1):
         for names in combinations(quote.prices, count):
             if sub := price_subcontract(quote, [scopes[name] for name in names], bid.tax_percent):
-                yield sub
+                extras = zip(INTERFACES, bid.interface_costs, strict=True)
+                avoided = sum(extra for pair, extra in extras if sub.scopes.issuperset(pair))
+                cost, credit = float(sub.cost - avoided), float(sub.credit)
+                mask = sum(bits[name] for name in names)
+                yield Offer(quote.firm, mask, cost, credit, credit - goal_share * cost)
 
 
-def _floors(bid: Bid, offers: list[Subcontract]) -> dict[str, Decimal]:
-    """For each scope, the least share of any subcontract's cost that could fall to it."""
-    worth = {name: scope.quantity * scope.price for name, scope in bid.first_scopes.items()}
-    rates = [(sub, sub.cost / sum(worth[name] for name in sorted(sub.scopes))) for sub in offers]
-    return {
-        name: value * min((rate for sub, rate in rates if name in sub.scopes), default=0)
-        for name, value in worth.items()
-    }
-
-
-def _award(bid: Bid, subs: tuple[Subcontract, ...]) -> Award:
-    cost = sum((sub.cost for sub in subs), Decimal())
-    for pair, extra in zip(INTERFACES, bid.interface_costs, strict=True):
-        cost += 0 if any(pair <= sub.scopes for sub in subs) else extra
-    return Award(cost, sum((sub.credit for sub in subs), Decimal()), subs)
+def _bits(bid: Bid) -> dict[str, int]:
+    return {name: 1 << place for place, name in enumerate(bid.first_scopes)}
 
 
 def _best(bid: Bid, mistake: Mistake | None) -> list[Award]:
-    """The two cheapest awards that meet the goal, best first, by branch and bound."""
-    every = [sub for quote in _final_quotes(bid, mistake) for sub in _subcontracts(bid, quote)]
-    floors = _floors(bid, every)
+    share = float(bid.goal_percent * (100 + bid.markup_percent) / 10_000)
+    share *= mistake != Mistake.NO_GOAL
+    offers = [o for quote in _final_quotes(bid, mistake) for o in _offers(bid, quote, share)]
+    extras = sum(bid.interface_costs)
+    start = Award(extras, -share * (bid.own_work + extras))
     rivals = set() if mistake == Mistake.RIVALS else set(bid.rivals)
-    best: list[Award] = []
-
-    def search(subs: tuple[Subcontract, ...], left: list[str], offers: list[Subcontract]) -> None:
-        least = sum(sub.cost for sub in subs) + sum(floors[name] for name in left)
-        if len(best) == 2 and least > best[1].cost:
-            return
-        if not left:
-            award = _award(bid, subs)
-            if mistake == Mistake.NO_GOAL or _above_goal(bid, award) >= 0:
-                best[:] = sorted([*best, award], key=lambda award: award.cost)[:2]
-            return
-        for sub in (offer for offer in offers if left[0] in offer.scopes):
-            barred = rivals if sub.firm in rivals else {sub.firm}
-            usable = [o for o in offers if o.firm not in barred and o.scopes.isdisjoint(sub.scopes)]
-            search((*subs, sub), [name for name in left if name not in sub.scopes], usable)
-
-    search((), list(bid.first_scopes), every)
-    return best
-
-
-def _above_goal(bid: Bid, award: Award) -> Decimal:
-    total_bid = (bid.own_work + award.cost) * (100 + bid.markup_percent) / 100
-    return award.credit - total_bid * bid.goal_percent / 100
+    return two_cheapest(offers, sum(_bits(bid).values()), start, rivals)
 
 
 def _one_best_award(bid: Bid) -> bool:
-    if not _best(bid, Mistake.NO_EMAILS):
-        return False
     best = _best(bid, None)
-    return len(best) == 2 and best[1].cost - best[0].cost > 25 and _above_goal(bid, best[0]) > 25
+    return len(best) == 2 and best[1].cost - best[0].cost > 25 and best[0].surplus > 25
 
 
 def _answer(bid: Bid, mistake: Mistake | None) -> Answer:
-    award = next(iter(_best(bid, mistake)), Award(Decimal(), Decimal(), ()))
-    firms = {scope: sub.firm for sub in award.subcontracts for scope in sub.scopes}
+    award = next(iter(_best(bid, mistake)), Award())
+    wholes = [
+        price_subcontract(
+            replace(q, capacity_dollars=0), [bid.scopes[name] for name in q.prices], bid.tax_percent
+        )
+        for q in sorted(_final_quotes(bid, mistake), key=lambda quote: quote.firm)
+    ]
     return {
-        "awards": [{"scope": scope, "firm": firm} for scope, firm in sorted(firms.items())],
-        "total_cost": json_number(award.cost, 0),
-        "dbe_credit": json_number(award.credit, 0),
+        "quotes": [{"firm": s.firm, "whole_cost": json_number(s.cost, 0)} for s in wholes if s],
+        "awards": [
+            {"scope": name, "firm": offer.firm}
+            for name, bit in _bits(bid).items()
+            for offer in award.offers
+            if offer.scopes & bit
+        ],
+        "total_cost": round(award.cost),
+        "dbe_credit": round(sum(offer.credit for offer in award.offers)),
     }
 
 
@@ -206,14 +187,3 @@ def _scope_row(scope: Scope) -> tuple[str, ...]:
     phases = ", ".join(map(str, sorted(scope.phases)))
     share, flagging = f"{scope.material_percent}%", money(scope.flagging, 0)
     return (scope.name, scope.unit, f"{scope.quantity:,}", phases, share, flagging)
-
-
-def _inbox(rng: random.Random, emails: list[Email]) -> str:
-    minutes = sorted(rng.sample(range(7 * 60, 12 * 60), len(emails)))
-    blocks = []
-    for email, minute in zip(emails, minutes, strict=True):
-        hour, rest = divmod(12 * 60 + rng.randint(4, 25) if email.late else minute, 60)
-        blocks.append(
-            f"March 13, 2031, {hour:02}:{rest:02}, from {email.revised.firm}\n{email.text}"
-        )
-    return "\n\n".join(blocks)

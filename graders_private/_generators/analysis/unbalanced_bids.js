@@ -1,4 +1,4 @@
-const [header, ...lines] = csv("unit-prices");
+const [header, ...lines] = csvWithHeader(sources["unit-prices"]);
 const bidders = header.slice(5);
 const memo = prose("quantity-check");
 const items = lines.map(([code, name, , quantity, estimate, ...prices]) => ({

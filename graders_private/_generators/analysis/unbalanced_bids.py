@@ -9,8 +9,7 @@ from statistics import median
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, csv_text, firm_aliases, firms, half_up, people
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer
+from .._paperwork import Answer, draw_solved, from_template, json_number
 from ._items import CATALOG, MOBILIZATION, Item, draw_items, extended, scatter
 
 BAND = (Decimal("0.6"), Decimal("1.4"))
@@ -46,7 +45,7 @@ class Letting:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, sound=_materially_unbalanced, margin=1)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_materially_unbalanced, margin=1)
     letting = solved.facts
     rows = [
         (

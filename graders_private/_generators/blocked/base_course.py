@@ -6,7 +6,7 @@ from dataclasses import replace
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, fixed_table, route
-from .._packet import from_template
+from .._paperwork import from_template
 from ..takeoffs._stations import equation, station
 
 AGGREGATES = (

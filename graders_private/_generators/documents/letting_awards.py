@@ -2,17 +2,16 @@
 
 import random
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date
 from enum import StrEnum
 from fractions import Fraction
 
 from bidbench.authoring.draft import Draft
 
-from .._common import agency, csv_text, firm_aliases, long_date, money, us_date
+from .._common import agency, csv_text, firm_aliases, long_date, money, spelled
 from .._paperwork import (
     Answer,
     Sources,
-    clock,
     draw_solved,
     listed,
     paragraphs,
@@ -22,58 +21,19 @@ from .._paperwork import (
     sources_beside,
 )
 from ._letting_facts import Act, Bidder, Call, Facts, Letter, draw
+from ._letting_letters import letter_text
 
 PROMPT = """\
 Work out the results of this letting. Answer with one JSON object with these keys:
+- calls: a list, in any order, with one object for every call, holding call (its number), \
+eligible_bids (how many bids were eligible at the call's turn) and eligible_total (the sum of \
+those bids as they then stood, in dollars, or 0 if there were none).
 - awards: a list, in any order, with one {"call": integer, "bidder": name, "amount": contract \
-amount in dollars, "eligible_bids": how many bids were eligible at the call's turn} for each call \
-that is awarded.
-- not_awarded: a list, in any order, of the numbers of the other calls. It may be empty.
+amount in dollars} for each call that is awarded.
 - void_letters: a list, in any order, of the file numbers, as integers, of the letters that are \
 void under rule 2, as amended."""
 
-PRICE_ACTS = (Act.DEDUCT, Act.ADD, Act.PERCENT, Act.REPLACE, Act.CONDITIONAL)
-WORDING = {
-    Act.DEDUCT: (
-        "A better aggregate quote lets us take {dollars} off our bid on {call}.",
-        "Please lower our price for {call} by {dollars}.",
-        "Trucking came in under budget, so our figure for {call} comes down by {dollars}.",
-    ),
-    Act.ADD: (
-        "We left out the flagging on {call}. Please add {dollars}.",
-        "A supplier has taken back its discount, so our price for {call} goes up by {dollars}.",
-    ),
-    Act.PERCENT: (
-        "Reduce our bid on {call} by {percent} percent.",
-        "Having walked the site again, we can shave {percent} percent from {call}.",
-    ),
-    Act.REPLACE: (
-        "In place of our earlier changes to {call}, deduct {dollars} from the sealed figure.",
-        "On {call}, replace whatever changes we have sent with a single cut of {dollars}.",
-    ),
-    Act.DISCLOSE: (
-        "Please lower our price for {call} by {dollars}, so that the whole comes to {total}.",
-        "Take {dollars} off our bid on {call}. By our figures that leaves it at {total}.",
-    ),
-    Act.CONDITIONAL: (
-        "Should we win {other}, take {dollars} off our bid on {call}.",
-        "We can do {call} for {dollars} less, provided that we are awarded {other}.",
-    ),
-    Act.WITHDRAW: (
-        "We withdraw our bid on {call}.",
-        "Our crews are committed, and we no longer wish to be considered for {call}.",
-    ),
-    Act.CANCEL: (
-        "Please disregard our letter stamped {target} in its entirety.",
-        "The letter from us that you stamped {target} was sent in error, and we cancel it.",
-    ),
-    Act.LIMIT: ("Our surety will bond no more than {amount} of the calls, so that is our limit.",),
-    Act.APPOINT: (
-        "I appoint {agent} our agent for this letting.",
-        "While I am travelling, and afterwards, {agent} is appointed to act as our agent.",
-    ),
-    Act.REVOKE: ("Any appointment of {agent} as our agent is revoked.",),
-}
+PRICE_ACTS = (Act.DEDUCT, Act.ADD, Act.PERCENT, Act.REPLACE, Act.IF_WON, Act.IF_LOST)
 
 
 class Mistake(StrEnum):
@@ -82,6 +42,8 @@ class Mistake(StrEnum):
     NO_PREFERENCE = "ignores the resident preference"
     NO_CANCELLING = "keeps cancelled letters"
     NO_CONDITIONS = "leaves out conditional deductions"
+    STAMPS = "trusts the stamps of faulty clocks"
+    OLD_OFFICERS = "misses the changes of officer"
 
 
 @dataclass(frozen=True)
@@ -102,7 +64,7 @@ def generate(rng: random.Random) -> Draft:
         sources=_sources(rng, facts),
         expected=expected,
         rules={
-            "unordered": ["awards", "not_awarded", "void_letters"],
+            "unordered": ["awards", "calls", "void_letters"],
             "aliases": {"awards.*.bidder": firm_aliases(each.name for each in facts.bidders)},
         },
         solution=reference_solution(__file__),
@@ -111,37 +73,42 @@ def generate(rng: random.Random) -> Draft:
 
 
 def _solve(facts: Facts, mistake: Mistake | None) -> Answer:
-    valid = _valid_letters(facts)
+    valid = _valid_letters(facts, mistake)
     live = valid if mistake is Mistake.NO_CANCELLING else _uncancelled(valid)
     in_turn = sorted(facts.calls, key=lambda call: (call.deadline, call.number))
     won: list[Offer] = []
-    counts: dict[int, int] = {}
+    tabulation: dict[int, list[int]] = {}
     for call in facts.calls if mistake is Mistake.CALL_ORDER else in_turn:
         offers = [
             offer
             for bidder in facts.bidders
-            if (offer := _offer(facts, call, bidder, live, won, mistake))
+            if (offer := _offer(facts, call, bidder, live, won, set(tabulation), mistake))
         ]
-        counts[call.number] = len(offers)
+        tabulation[call.number] = [offer.amount for offer in offers]
         if selected := _selected(facts, offers, mistake):
             won.append(selected)
     awards = {offer.call.number: offer for offer in won}
     return {
+        "calls": [
+            {"call": n, "eligible_bids": len(amounts), "eligible_total": sum(amounts)}
+            for n, amounts in sorted(tabulation.items())
+        ],
         "awards": [
-            {"call": n, "bidder": o.bidder.name, "amount": o.amount, "eligible_bids": counts[n]}
+            {"call": n, "bidder": o.bidder.name, "amount": o.amount}
             for n, o in sorted(awards.items())
         ],
-        "not_awarded": sorted(counts.keys() - awards.keys()),
         "void_letters": sorted({e.number for e in facts.letters} - {e.number for e in valid}),
     }
 
 
-def _valid_letters(facts: Facts) -> list[Letter]:
+def _valid_letters(facts: Facts, mistake: Mistake | None) -> list[Letter]:
     valid, has_agent = [], dict[str, bool]()
     for letter in facts.letters:
-        in_time = letter.stamped <= (letter.call.deadline if letter.call else facts.deadline)
+        came = letter.stamped if mistake is Mistake.STAMPS else letter.received
+        in_time = came <= (letter.call.deadline if letter.call else facts.deadline)
         delegated = has_agent.get(letter.bidder.name, False) and letter.act in PRICE_ACTS
-        signed = delegated or not letter.by_agent
+        succeeded = came.date() >= letter.bidder.succession and mistake is not Mistake.OLD_OFFICERS
+        signed = letter.by_agent if succeeded else delegated or not letter.by_agent
         if in_time and signed and _accepted(facts, letter) and letter.act is not Act.DISCLOSE:
             valid.append(letter)
             if letter.act in (Act.APPOINT, Act.REVOKE):
@@ -151,9 +118,9 @@ def _valid_letters(facts: Facts) -> list[Letter]:
 
 def _accepted(facts: Facts, letter: Letter) -> bool:
     if letter.channel == "email":
-        return letter.stamped.date() >= facts.email_from and letter.act is not Act.WITHDRAW
+        return letter.received.date() >= facts.email_from and letter.act is not Act.WITHDRAW
     if letter.channel == "fax":
-        return letter.stamped.date() < facts.fax_until or letter.act is Act.CANCEL
+        return letter.received.date() < facts.fax_until or letter.act is Act.CANCEL
     return True
 
 
@@ -171,6 +138,7 @@ def _offer(
     bidder: Bidder,
     live: list[Letter],
     won: list[Offer],
+    decided: set[int],
     mistake: Mistake | None,
 ) -> Offer | None:
     """The bidder's bid on the call as it stands at the call's turn, if it is eligible."""
@@ -183,9 +151,16 @@ def _offer(
         return None
     amount = _changed(sealed, letters)
     if mistake is not Mistake.NO_CONDITIONS:
-        amount -= sum(letter.amount for letter in letters if letter.if_won in wins)
+        amount -= sum(
+            letter.amount
+            for letter in letters
+            if letter.depends_on
+            and letter.depends_on.number in decided
+            and (letter.depends_on in wins) == (letter.act is Act.IF_WON)
+        )
     awarded = 0 if mistake is Mistake.FIXED_CAPACITY else sum(wins.values())
-    fits = amount <= bidder.rating - bidder.uncompleted - awarded
+    limits = [letter.amount for letter in own if letter.act is Act.DOLLAR_LIMIT]
+    fits = awarded + amount <= min([bidder.rating - bidder.uncompleted, *limits])
     return Offer(call, bidder, amount) if fits else None
 
 
@@ -220,20 +195,33 @@ def _selected(facts: Facts, offers: list[Offer], mistake: Mistake | None) -> Off
 
 def _sources(rng: random.Random, facts: Facts) -> Sources:
     defunded = rng.choice([call for call in facts.calls if call.state_funded])
+    first, second = rng.sample(facts.calls, 2)
+    misprinted = {first: second.county, second: first.county}
+    remeasured = rng.sample(facts.calls, 4)
     calls = [
         (
             call.number,
             call.work.capitalize(),
+            misprinted.get(call, call.county),
+            call.tons + (rng.randint(4, 20) * 100 if call in remeasured else 0),
             "state-funded" if call.state_funded and call is not defunded else "federal-aid",
             call.estimate,
         )
         for call in facts.calls
     ]
+    successions = [
+        f"From the start of {long_date(b.succession)}, {b.agent} is the officer of {b.name}, "
+        f"in place of {b.officer}, who from then on has no authority."
+        for b in facts.bidders
+        if b.succession < date.max
+    ]
     register = [
         (b.name, b.officer, "resident" if b.resident else "nonresident", b.rating, b.uncompleted)
         for b in facts.bidders
     ]
-    filed = sorted(facts.letters, key=lambda letter: (letter.bidder.name, letter.number))
+    filed = sorted(facts.letters, key=lambda letter: letter.number)
+    cabinets = [[e for e in filed if (e.channel in ("hand", "courier")) == n] for n in (1, 0)]
+    counter, wire = (paragraphs(letter_text(rng, facts, e) for e in each) for each in cabinets)
     return sources_beside(
         __file__,
         agency=agency(rng),
@@ -244,7 +232,9 @@ def _sources(rng: random.Random, facts: Facts) -> Sources:
         fax_until=long_date(facts.fax_until),
         postponed=listed([call.number for call in facts.calls if call.deadline > facts.deadline]),
         defunded=defunded.number,
-        calls=csv_text(("Call", "Job", "Funding", "Engineer's estimate"), calls),
+        calls=csv_text(
+            ("Call", "Job", "County", "Asphalt tons", "Funding", "Engineer's estimate"), calls
+        ),
         register=csv_text(
             ("Bidder", "Officer", "Residence", "Rating", "Uncompleted work"), register
         ),
@@ -252,34 +242,11 @@ def _sources(rng: random.Random, facts: Facts) -> Sources:
             ("Call", "Bidder", "Sealed bid"),
             [(call.number, bidder.name, amount) for (call, bidder), amount in facts.sealed.items()],
         ),
-        letters=paragraphs(_letter_text(rng, facts, letter) for letter in filed),
+        transposed=listed(sorted(call.number for call in misprinted)),
+        remeasured=listed([f"{call.tons:,} tons on the {call.work} job" for call in remeasured]),
+        successions=" ".join(successions),
+        email_fast=spelled(facts.clocks.email_fast_minutes // 60),
+        counter_slow=facts.clocks.counter_slow_minutes,
+        counter=counter,
+        wire=wire,
     )
-
-
-def _letter_text(rng: random.Random, facts: Facts, letter: Letter) -> str:
-    def named(call: Call | None) -> str | None:
-        return rng.choice((f"Call {call.number}", f"the {call.work} job")) if call else None
-
-    target = next((each for each in facts.letters if each.number == letter.cancels), None)
-    sealed = facts.sealed[letter.call, letter.bidder] if letter.call else 0
-    body = rng.choice(WORDING[letter.act]).format(
-        call=named(letter.call),
-        other=named(letter.if_won),
-        amount=letter.amount,
-        dollars=money(letter.amount, 0),
-        percent=letter.amount / 10,
-        total=money(sealed - letter.amount, 0),
-        target=target and _stamp(target),
-        agent=letter.bidder.agent,
-    )
-    in_transit = letter.channel == "courier" and not target
-    written = letter.stamped - timedelta(rng.randint(0, 2) if in_transit else 0)
-    signer = letter.bidder.agent if letter.by_agent else letter.bidder.officer
-    return (
-        f"File {letter.number}. From {letter.bidder.name}, dated {long_date(written)}.\n"
-        f'"{body}" Signed, {signer}.\n[Received by {letter.channel}, {_stamp(letter)}]'
-    )
-
-
-def _stamp(letter: Letter) -> str:
-    return f"{us_date(letter.stamped)} at {clock(letter.stamped.hour * 60 + letter.stamped.minute)}"

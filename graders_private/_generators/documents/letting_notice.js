@@ -4,12 +4,12 @@ const [number] = find(call, /CALL (\d+)/);
 const revision = paragraphs(sources.revision).find((text) => text.startsWith(`Call ${number}:`));
 const due = findDay(revision, "now due at .*? on ");
 const [funding] = find(call, /Funding: ([\w-]+)/);
-const percent = findNumber(sources.notice, `(\\d+) percent (?:of the total bid )?on a ${funding}`);
-const bid = findNumber(sources["bid-summary"], `Total bid: ${MONEY}`);
+const percent = figure(sources.notice, `(\\d+) percent (?:of the total bid )?on a ${funding}`);
+const bid = figure(sources["bid-summary"], `Total bid: ${MONEY}`);
 ({
   bids_due: iso(due),
-  questions_due: iso(due - findNumber(sources.notice, /(\d+) calendar days before/)),
+  questions_due: iso(due - figure(sources.notice, /(\d+) calendar days before/)),
   completion_date: iso(findDay(call, "Completion date: ")),
-  dbe_goal_percent: findNumber(revision, /goal is changed to ([\d.]+) percent/),
+  dbe_goal_percent: figure(revision, /goal is changed to ([\d.]+) percent/),
   guaranty: Math.ceil((bid * percent) / 10000) * 100,
 });

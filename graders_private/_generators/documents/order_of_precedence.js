@@ -25,7 +25,7 @@ for (const text of Object.values(sources).flatMap(paragraphs)) {
   clauses[head[0]] = {
     text,
     book: head[1],
-    value: findNumber(text, /(?:shall be|measure|paved, for) (\d+)/),
+    value: figure(text, /(?:shall be|measure|paved, for) (\d+)/),
     effective: head[1] === "SS-" ? findDay(text, "Effective ") : 0,
     applies: (crossing) => covers(scope, crossing) && !(exception && covers(exception, crossing)),
   };
@@ -39,9 +39,9 @@ for (const text of paragraphs(sources.addenda).slice(1)) {
   if (rescinded.includes(text.split(" ")[1])) continue;
   const target = find(text, /\b([A-Z]+-\d+|X\d+)/)?.[0];
   if (/is deleted/.test(text)) delete clauses[target];
-  if (/amount stated/.test(text)) clauses[target].value = findNumber(text, /changed to (\d+)/);
+  if (/amount stated/.test(text)) clauses[target].value = figure(text, /changed to (\d+)/);
   if (/incorporated/.test(text)) clauses[target].book = "SP-";
-  if (/diameter/.test(text)) crossings[target].diameter = findNumber(text, /diameter of (\d+)/);
+  if (/diameter/.test(text)) crossings[target].diameter = figure(text, /diameter of (\d+)/);
   if (/relocated/.test(text)) crossings[target].station = feet(find(text, /Sta\. (\S+\d)/)[0]);
 }
 

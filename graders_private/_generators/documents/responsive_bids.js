@@ -16,7 +16,7 @@ function fromWords(text) {
 
 const opening = findDay(sources.instructions, "Bids are due at .*? on ");
 const due = minutes(find(sources.addenda, `now due at ${CLOCK}`)[0]);
-const renewalDays = findNumber(sources.instructions, /at least (\d+) calendar days/);
+const renewalDays = figure(sources.instructions, /at least (\d+) calendar days/);
 const material = paragraphs(sources.addenda)
   .filter((text) => /is increased|in place of/.test(text))
   .map((text) => find(text, /Addendum (\d)/)[0]);

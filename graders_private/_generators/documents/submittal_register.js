@@ -1,6 +1,6 @@
 const conditions = sources["general-conditions"];
 const holidays = findAll(flat(conditions).split("these holidays")[1], DATE).map(([text]) => day(text));
-const sealDays = findNumber(conditions, /a further (\d+) calendar/);
+const sealDays = figure(conditions, /a further (\d+) calendar/);
 const horizon = findDay(sources["project-note"], "due on or before ");
 const quantities = new Map(csv(sources["schedule-of-items"]).map((row) => [row[0], +row[3]]));
 const planned = csv(sources["baseline-schedule"]).filter((row) => row[5] !== "Cancelled");
@@ -20,7 +20,7 @@ function due({ text, section, item }) {
 }
 
 const needed = paragraphs(sources["special-provisions"]).slice(1)
-  .map((text) => ({ text, section: findNumber(text, /(\d+)/), item: find(text, /Item (\d+)/)[0] }))
+  .map((text) => ({ text, section: figure(text, /(\d+)/), item: find(text, /Item (\d+)/)[0] }))
   .filter(({ text, item }) => quantities.get(item) > 0 && /must approve|has accepted/.test(text));
 ({
   submittals: needed

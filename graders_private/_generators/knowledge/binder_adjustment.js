@@ -24,7 +24,7 @@ const removed = datesAfter("Cores from the mix placed on ").filter((date) => !sp
 const [doubledTons, doubledOn] = find(correspondence, `for ([\\d.]+) tons were entered twice on ${DATE}`);
 const [replacedOn, replacedLot] = find(correspondence, `paving of ${DATE} was the replacement for Lot (\\d+)`);
 const amendedFrom = findDay(correspondence, "lots placed on or after ");
-const due = findDay(provision, "Completion date ") + findNumber(correspondence, /date by (\d+)/);
+const due = findDay(provision, "Completion date ") + figure(correspondence, /date by (\d+)/);
 const baseMonth = monthOf(findDay(provision, "Bids opened ")) - 1;
 const lots = csv(sources["paving-log"]);
 
@@ -48,7 +48,7 @@ for (const [, placed, name, logged, remarks] of lots) {
 }
 
 const earned = sums.map(cents);
-const minimum = findNumber(provision, `less than ${MONEY}`);
+const minimum = figure(provision, `less than ${MONEY}`);
 let carried = 0;
 const paid = earned.map((amount, position) => {
   const balance = cents(carried + amount);

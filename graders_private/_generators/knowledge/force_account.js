@@ -1,9 +1,9 @@
 const { specification } = sources;
 const byKey = (rows) => Object.fromEntries(rows.map(([key, ...rest]) => [key, rest]));
 const [laborMarkup, materialMarkup] = findAll(specification, /Add (\d+) percent/).map(([n]) => 1 + n / 100);
-const region = findNumber(specification, /regional factor of ([\d.]+)/);
-const smallTool = findNumber(specification, `value is ${MONEY}`);
-const raise = findNumber(sources["wage-rates"], `rises by ${MONEY}`);
+const region = figure(specification, /regional factor of ([\d.]+)/);
+const smallTool = figure(specification, `value is ${MONEY}`);
+const raise = figure(sources["wage-rates"], `rises by ${MONEY}`);
 const raiseFrom = findDay(sources["wage-rates"], "on and after ");
 const wages = byKey(table(sources["wage-rates"], "Class"));
 const units = byKey(csv(sources["equipment-rates"]));

@@ -1,4 +1,4 @@
-const amount = findNumber(sources.closeout, `Awarded amount: ${MONEY}`);
+const amount = figure(sources.closeout, `Awarded amount: ${MONEY}`);
 const [, , charge] = table(sources.specification, "More than")
   .map((row) => row.map(num))
   .find(([above, top]) => amount > above && amount <= top);

@@ -1,5 +1,5 @@
-const original = findNumber(sources["contract-summary"], `Original contract amount: ${MONEY}`);
-const item = findNumber(sources["contract-summary"], `Mobilization: ${MONEY}`);
+const original = figure(sources["contract-summary"], `Original contract amount: ${MONEY}`);
+const item = figure(sources["contract-summary"], `Mobilization: ${MONEY}`);
 const steps = table(sources.specification, "Progress").map((row) => row.map((c) => num(c) / 100));
 
 let work = 0;

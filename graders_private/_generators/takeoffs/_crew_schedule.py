@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 NEAR_MILES = 12
+Costs = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -67,12 +71,10 @@ class Planner:
         self._problem, self._hold_starts = problem, hold_starts
         self._day_count = len(problem.working_days)
         self._visits = {
-            site.number: [
-                [_visit(problem, site, grout, first) for first in range(self._day_count)]
-                for grout in problem.cure_days
-            ]
+            site.number: [visits_by_start(problem, site, grout) for grout in problem.cure_days]
             for site in problem.sites
         }
+        self._columns = {n: list(map(self._columns_of, each)) for n, each in self._visits.items()}
         self._cost_after = cache(self._costs_after)
         self._cost_from = cache(self._costs_from)
 
@@ -84,7 +86,7 @@ class Planner:
             options = sorted(self._options(left, visits[-1] if visits else None), key=_preference)
             if not options or options[0][0] == math.inf:
                 return None
-            tied |= len(options) > 1 and _preference(options[0]) == _preference(options[1])
+            tied |= any(_preference(other) == _preference(options[0]) for other in options[1:2])
             totals.append(options[0][0])
             visits.append(options[0][1])
             left -= {visits[-1].site.number}
@@ -110,31 +112,35 @@ class Planner:
                 miles = abs(site.milepost - self._problem.sites[last - 1].milepost)
                 yield site, 1 if miles <= NEAR_MILES else 2, miles * self._problem.move_per_mile
 
-    def _costs_after(self, left: frozenset[int], last: int) -> list[float]:
+    def _columns_of(self, by_start: list[Visit | None]) -> tuple[Costs, NDArray[np.intp]]:
+        """The cost of each start day's visit, and the day on which it frees the crew."""
+        visits = list(by_start)
+        if not self._hold_starts:
+            for first in reversed(range(len(visits) - 1)):
+                visits[first] = visits[first] or visits[first + 1]
+        costs = np.array([visit.cost if visit else math.inf for visit in visits])
+        return costs, np.array([visit.free if visit else 0 for visit in visits])
+
+    def _costs_after(self, left: frozenset[int], last: int) -> Costs:
         """The least remaining cost, by the working day on which the crew is free of `last`."""
         if not left:
-            return [math.inf, *(_time_cost(self._problem, d) for d in self._problem.working_days)]
-        costs = [math.inf] * (self._day_count + 1)
+            finishes = (_time_cost(self._problem, day) for day in self._problem.working_days)
+            return np.array([math.inf, *finishes])
+        costs = np.full(self._day_count + 1, math.inf)
         for site, move_days, move_cost in self._moves(left, last):
-            for free, cost in enumerate(self._cost_from(left, site.number)[move_days:]):
-                if cost + move_cost < costs[free]:
-                    costs[free] = cost + move_cost
+            onward = self._cost_from(left, site.number)[move_days:] + move_cost
+            np.minimum(costs[: len(onward)], onward, out=costs[: len(onward)])
         return costs
 
-    def _costs_from(self, left: frozenset[int], number: int) -> list[float]:
+    def _costs_from(self, left: frozenset[int], number: int) -> Costs:
         """The least remaining cost, by the working day on which the crew is ready at a site."""
         after = self._cost_after(left - {number}, number)
-        costs = [math.inf] * self._day_count
-        for by_start in self._visits[number]:
-            best = math.inf
-            for first in reversed(range(self._day_count)):
-                if visit := by_start[first]:
-                    cost = visit.cost + after[visit.free]
-                    if cost < best or not self._hold_starts:
-                        best = cost
-                if best < costs[first]:
-                    costs[first] = best
-        return costs
+        costs: Costs = np.minimum.reduce([own + after[free] for own, free in self._columns[number]])
+        return np.minimum.accumulate(costs[::-1])[::-1] if self._hold_starts else costs
+
+
+def visits_by_start(problem: Problem, site: Site, grout: str) -> list[Visit | None]:
+    return [_visit(problem, site, grout, first) for first in range(len(problem.working_days))]
 
 
 def _preference(option: tuple[float, Visit]) -> tuple[float, int]:

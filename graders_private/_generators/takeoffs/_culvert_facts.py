@@ -7,9 +7,14 @@ from datetime import date, timedelta
 from .._common import draw_date
 
 YEAR = 2031
+SITE_COUNT = 10
+SHARED_STREAMS = 3
 HOLIDAYS = (date(YEAR, 5, 26), date(YEAR, 7, 4), date(YEAR, 9, 1), date(YEAR, 11, 11))
 SHUTDOWN = date(YEAR, 11, 25)
-ROADS = ("Anvil", "Bobbin", "Cooper", "Dovecote", "Ferry", "Granary", "Hasp", "Kiln", "Lantern")
+ROADS = (
+    "Anvil", "Bobbin", "Cooper", "Dovecote", "Ferry", "Granary",
+    "Hasp", "Kiln", "Lantern", "Mallet", "Nail", "Oxbow",
+)  # fmt: skip
 STREAMS = ("Alum", "Bittern", "Cress", "Dace", "Ember", "Flint", "Gannet", "Heron")
 
 Period = tuple[date, date]
@@ -82,18 +87,20 @@ def draw_contract(rng: random.Random) -> Contract:
     def day(month: int, first: int, last: int) -> date:
         return draw_date(rng, date(YEAR, month, first), date(YEAR, month, last))
 
-    culverts, pair = _draw_culverts(rng)
-    lower, upper = sorted(pair, key=lambda culvert: culvert.river_mile)
-    coldwater, reclassified, bus, dropped_bus, utility = rng.sample(
-        [culvert for culvert in culverts if culvert not in pair], 5
-    )
+    culverts = _draw_culverts(rng)
+    streams = [culvert.stream for culvert in culverts]
+    alone = [culvert for culvert in culverts if streams.count(culvert.stream) == 1]
+    warm = rng.choice([culvert.stream for culvert in culverts if culvert not in alone])
+    lower, upper = sorted((c for c in culverts if c.stream == warm), key=lambda c: c.river_mile)
+    coldwater, reclassified, utility, bus = rng.sample(alone, 4)
+    dropped_bus = rng.choice([culvert for culvert in culverts if culvert is not bus])
     detour, detoured = rng.sample(culverts, 2)
     fair_opens = day(rng.choice((7, 8)), 8, 22)
     return Contract(
         culverts,
         _draw_rates(rng),
         notice=date(YEAR, 4, 7) + timedelta(days=rng.choice((0, 1, 3, 7, 8, 10, 14))),
-        completion=day(9, 5, 26),
+        completion=day(10, 10, 31),
         lost_wednesdays={
             m: rng.randint(2, 3) if m < 6 else rng.randint(0, 2) for m in range(4, 12)
         },
@@ -123,37 +130,33 @@ def draw_contract(rng: random.Random) -> Contract:
     )
 
 
-def _draw_culverts(rng: random.Random) -> tuple[list[Culvert], list[Culvert]]:
-    streams = rng.sample(STREAMS, 6)
-    shared = streams[0]
-    streams.insert(rng.randint(1, 6), shared)
-    rng.shuffle(streams)
+def _draw_culverts(rng: random.Random) -> list[Culvert]:
+    streams = rng.sample(STREAMS, SITE_COUNT - SHARED_STREAMS)
     places = zip(
-        rng.sample(ROADS, 7),
-        streams,
-        rng.sample(range(6, 140), 7),
-        sorted(rng.sample(range(2, 42), 7)),
+        rng.sample(ROADS, SITE_COUNT),
+        rng.sample(streams + streams[:SHARED_STREAMS], SITE_COUNT),
+        rng.sample(range(6, 140), SITE_COUNT),
+        sorted(rng.sample(range(2, 42), SITE_COUNT)),
         strict=True,
     )
-    culverts = [
+    return [
         Culvert(
             number,
             f"{road} Road",
             f"{stream} Creek",
             tenths / 10,
             milepost,
-            excavation_cy=rng.randrange(520, 1250, 10),
+            excavation_cy=rng.randrange(480, 1000, 10),
             rock_cy=rng.choice((0, 0, rng.randrange(40, 160, 10))),
             span_ft=rng.choice((8, 10, 10, 12, 14)),
-            length_ft=rng.randrange(48, 100, 4),
-            backfill_days=rng.randint(2, 4),
+            length_ft=rng.randrange(44, 84, 4),
+            backfill_days=rng.randint(2, 3),
             weekday_charge=rng.randrange(500, 1900, 25),
             weekend_charge=rng.randrange(300, 2900, 25),
-            rapid_premium=rng.randrange(8000, 21000, 10),
+            rapid_premium=rng.randrange(6000, 17000, 10),
         )
         for number, (road, stream, tenths, milepost) in enumerate(places, 1)
     ]
-    return culverts, [culvert for culvert in culverts if culvert.stream.startswith(shared)]
 
 
 def _draw_rates(rng: random.Random) -> Rates:

@@ -1,4 +1,4 @@
-"""Frontier: the least-cost order, dates and grout for seven culverts, under limits in letters."""
+"""Frontier: the least-cost order, dates and grout for ten culverts, as letters revise them."""
 
 import math
 import random
@@ -9,11 +9,12 @@ from fractions import Fraction
 
 from bidbench.authoring.draft import Draft
 
-from .._common import MONTHS, agency, contract_number, fixed_table, long_date, people, redraw
-from .._packet import from_template, solve
-from .._paperwork import Answer
-from ._crew_schedule import Plan, Planner, Problem, Site
-from ._culvert_facts import HOLIDAYS, SHUTDOWN, Contract, Culvert, draw_contract
+from .._common import MONTHS, agency, contract_number, fixed_table, long_date, people
+from .._paperwork import Answer, draw_solved, from_template, require
+from ._crew_schedule import Plan, Planner, Problem, Site, visits_by_start
+from ._culvert_calls import Call, Change, Need, Revised, draw_calls, revise
+from ._culvert_facts import HOLIDAYS, SHUTDOWN, SITE_COUNT, Contract, Culvert, draw_contract
+from ._culvert_log import call_log
 
 LARGE_SPAN_FT = 12
 DAY = timedelta(days=1)
@@ -23,16 +24,18 @@ class Mistake(StrEnum):
     NO_HOLDING = "starts every site as soon as it can"
     STANDARD_GROUT = "never pays for rapid grout"
     FIRST_LETTERS = "misses the later letters"
+    UNSTRUCK = "keeps the log entries that were struck"
 
 
 @dataclass(frozen=True)
 class Job:
     contract: Contract
+    calls: list[Call]
     best: Plan
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_one_mixed_plan)
     contract = solved.facts.contract
     weather = [(MONTHS[month - 1], count) for month, count in contract.lost_wednesdays.items()]
     draft = from_template(
@@ -46,31 +49,35 @@ def generate(rng: random.Random) -> Draft:
         on=_dates(contract),
         weather=fixed_table(("Month", "Wednesdays lost"), weather),
         **_tables(contract),
+        **call_log(rng, contract.culverts, solved.facts.calls),
     )
     return replace(
         draft,
-        title="Least-cost sequence for seven culvert replacements",
+        title="Least-cost sequence for ten culvert replacements",
         workflow="takeoffs",
         tier="frontier",
         expected=solved.expected,
         wrong=solved.wrong,
+        rules={"unordered": ["sites"]},
     )
 
 
 def _draw(rng: random.Random) -> Job:
-    def planned(rng: random.Random) -> Job:
-        contract = draw_contract(rng)
-        return Job(contract, _cheapest(contract, None))
-
-    def usable(job: Job) -> bool:
-        rapid = sum(visit.grout == "rapid" for visit in job.best.visits)
-        sound = 2 <= rapid <= 5 and not job.best.tied
-        return sound and _cheapest(job.contract, Mistake.NO_HOLDING).cost > job.best.cost
-
-    return redraw(rng, planned, usable)
+    contract, calls = draw_contract(rng), draw_calls(rng, SITE_COUNT)
+    for culvert in revise(contract.culverts, calls).culverts.values():
+        require(culvert.backfill_days > 0 and culvert.span_ft >= 6)
+        require(culvert.excavation_cy > culvert.rock_cy + 200)
+    return Job(contract, calls, _cheapest(_problem(contract, calls, None), None))
 
 
-def _works(contract: Contract, day: date) -> bool:
+def _one_mixed_plan(job: Job) -> bool:
+    rapid = sum(visit.grout == "rapid" for visit in job.best.visits)
+    return 2 <= rapid <= SITE_COUNT - 2 and not job.best.tied
+
+
+def _works(contract: Contract, revised: Revised, day: date) -> bool:
+    if any(first <= day <= last for first, last in revised.periods(Need.CREW)):
+        return False
     if day.weekday() == 2 and (day.day + 6) // 7 <= contract.lost_wednesdays[day.month]:
         return False
     if day.weekday() == 5:
@@ -86,14 +93,16 @@ def _last_school_day(contract: Contract) -> date:
 
 
 def _bans(
-    c: Contract, culvert: Culvert, *, updated: bool
+    c: Contract, revised: Revised, number: int, *, updated: bool
 ) -> tuple[tuple[range, ...], tuple[range, ...]]:
     """The days on which the road must be open, and those on which the stream is off limits."""
 
     def period(first: date, last: date) -> range:
         return range((first - c.notice).days, (last - c.notice).days + 1)
 
-    road, stream = [], []
+    culvert = c.culverts[number - 1]
+    road = [period(*each) for each in revised.periods(Need.ROAD, number)]
+    stream = [period(*each) for each in revised.periods(Need.STREAM, number)]
     if culvert == c.bus or (culvert == c.dropped_bus and not updated):
         school_ends = _last_school_day(c) if updated else c.school_ends
         road += [period(c.notice, school_ends), period(c.school_resumes, SHUTDOWN)]
@@ -107,14 +116,16 @@ def _bans(
     return tuple(road), tuple(stream)
 
 
-def _site(c: Contract, culvert: Culvert, *, updated: bool) -> Site:
+def _site(c: Contract, revised: Revised, drawn: Culvert, *, updated: bool) -> Site:
+    culvert = revised.culverts[drawn.number]
+    below = [s for s in c.culverts if s.stream == drawn.stream and s.river_mile < drawn.river_mile]
     rates, large = c.rates, culvert.span_ft >= LARGE_SPAN_FT
-    rock = culvert.rock_cy + (c.more_rock_cy if updated and culvert == c.more_rock else 0)
+    rock = culvert.rock_cy + (c.more_rock_cy if updated and drawn == c.more_rock else 0)
     dig = Fraction(culvert.excavation_cy - rock, rates.soil_cy_per_day)
     box_rate = rates.large_box_ft_per_day if large else rates.small_box_ft_per_day
     utility_done = (c.utility_clear - c.notice).days + (c.utility_slip_days if updated else 0)
     delivery = (c.drawings_approved - c.notice).days + c.large_box_lead_days
-    no_closure, no_stream_work = _bans(c, culvert, updated=updated)
+    no_closure, no_stream_work = _bans(c, revised, drawn.number, updated=updated)
     return Site(
         culvert.number,
         culvert.milepost,
@@ -124,24 +135,28 @@ def _site(c: Contract, culvert: Culvert, *, updated: bool) -> Site:
         weekday_charge=culvert.weekday_charge,
         weekend_charge=culvert.weekend_charge,
         rapid_premium=culvert.rapid_premium,
-        first_start=utility_done + 1 if culvert == c.utility else 0,
+        first_start=utility_done + 1 if drawn == c.utility else 0,
         first_set=delivery if large else 0,
         no_closure=no_closure,
         no_stream_work=no_stream_work,
-        after=c.lower.number if culvert == c.upper else None,
-        not_straight_after=c.detoured.number if culvert == c.detour else None,
+        after=below[0].number if below else None,
+        not_straight_after=c.detoured.number if drawn == c.detour else None,
     )
 
 
-def _problem(contract: Contract, mistake: Mistake | None) -> Problem:
+def _problem(contract: Contract, calls: list[Call], mistake: Mistake | None) -> Problem:
+    kept = [c for c in calls if c.change is not Change.STRIKE or mistake != Mistake.UNSTRUCK]
+    revised = revise(contract.culverts, kept)
     rates, updated = contract.rates, mistake != Mistake.FIRST_LETTERS
     days = [contract.notice + n * DAY for n in range((SHUTDOWN - contract.notice).days + 1)]
     cure_days = {"standard": rates.standard_cure_days}
     if mistake != Mistake.STANDARD_GROUT:
         cure_days["rapid"] = rates.rapid_cure_days
     return Problem(
-        sites=tuple(_site(contract, culvert, updated=updated) for culvert in contract.culverts),
-        working_days=tuple(n for n, day in enumerate(days) if _works(contract, day)),
+        sites=tuple(
+            _site(contract, revised, culvert, updated=updated) for culvert in contract.culverts
+        ),
+        working_days=tuple(n for n, day in enumerate(days) if _works(contract, revised, day)),
         weekend_days=frozenset(n for n, d in enumerate(days) if d.weekday() > 4 or d in HOLIDAYS),
         cure_days=cure_days,
         overhead_per_day=rates.overhead_per_day,
@@ -151,13 +166,23 @@ def _problem(contract: Contract, mistake: Mistake | None) -> Problem:
     )
 
 
-def _cheapest(contract: Contract, mistake: Mistake | None) -> Plan:
-    planner = Planner(_problem(contract, mistake), hold_starts=mistake != Mistake.NO_HOLDING)
+def _cheapest(problem: Problem, mistake: Mistake | None) -> Plan:
+    planner = Planner(problem, hold_starts=mistake != Mistake.NO_HOLDING)
     return planner.cheapest() or Plan(0, ())
 
 
 def _answer(job: Job, mistake: Mistake | None) -> Answer:
-    plan = _cheapest(job.contract, mistake) if mistake else job.best
+    problem = _problem(job.contract, job.calls, mistake)
+    plan = _cheapest(problem, mistake) if mistake else job.best
+    sites = [
+        {
+            "site": site.number,
+            "excavation_days": site.dig_days,
+            "setting_days": site.set_days,
+            "possible_starts": sum(map(bool, visits_by_start(problem, site, "standard"))),
+        }
+        for site in problem.sites
+    ]
     sequence = [
         {
             "site": visit.site.number,
@@ -167,7 +192,7 @@ def _answer(job: Job, mistake: Mistake | None) -> Answer:
         }
         for visit in plan.visits
     ]
-    return {"sequence": sequence, "total_cost": plan.cost}
+    return {"sites": sites, "sequence": sequence, "total_cost": plan.cost}
 
 
 def _dates(c: Contract) -> dict[str, str]:

@@ -2,7 +2,7 @@ const notes = prose("grading-notes");
 const soils = prose("soils-report");
 const addendum = prose("addendum-1");
 const [back, ahead] = notes.match(/(\S+) BK = Sta\. (\S+) AH/).slice(1).map(feet);
-const sections = csv("cross-sections").slice(1).map(([at, cut, rock, fill, remark]) =>
+const sections = csv(sources["cross-sections"]).map(([at, cut, rock, fill, remark]) =>
   ({ at: feet(at), cut: +cut, rock: +rock, fill: +fill, remark }));
 const section = (at) => sections.find((s) => s.at === feet(at));
 const newCut = addendum.match(/At Sta\. (\S+) .*? now (\d+) SF, of which (\d+)/);
@@ -25,7 +25,7 @@ sections.slice(1).forEach((b, i) => {
 });
 const pit = rows("soils-report", new RegExp("^" + addendum.match(/borrow from the (\w+)/)[1]))[0];
 const placed = suitable * (1 - figure(soils, /shrink (\d+)%/) / 100)
-  + rock * (1 + figure(soils, /fill (\d+)% more/) / 100);
+  + rock * (1 + figure(soils, /occupies (\d+)% more/) / 100);
 const borrow = (fill - placed) / (1 - num(pit[2]) / 100);
 ({
   common_excavation_cy: round(common),

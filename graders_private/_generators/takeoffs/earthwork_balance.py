@@ -10,8 +10,7 @@ from itertools import pairwise
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, csv_text, route
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer
+from .._paperwork import Answer, draw_solved, from_template, json_number
 from ._stations import equation, station
 
 SECTION_COUNT = 30
@@ -59,7 +58,7 @@ class Job:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, sound=_needs_borrow, margin=10)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_needs_borrow, margin=10)
     job = solved.facts
     back = job.sections[job.equation_after].distance_ft + rng.randint(8, 30)
     (cut_at, cut), (fill_at, fill) = job.revised.items()

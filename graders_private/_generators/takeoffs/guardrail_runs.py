@@ -9,8 +9,7 @@ from enum import StrEnum
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, draw_decimal, fixed_table, route
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer
+from .._paperwork import Answer, draw_solved, from_template, json_number
 from ._stations import equation, station
 
 PANEL_FT = Decimal("12.5")
@@ -35,7 +34,7 @@ class Run:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, sound=_clear_of_panel_edges)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_clear_of_panel_edges)
     runs = solved.facts
     header = ("Run", "Side", "Begin Sta.", "End Sta.", "Begin treatment", "End treatment", "Notes")
     draft = from_template(

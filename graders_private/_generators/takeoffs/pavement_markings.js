@@ -29,7 +29,7 @@ const changed = {
   [review.match(/(F-\d+) has been overlaid/)[1]]: "asphalt deck",
   [review.match(/in service at (F-\d+)/)[1]]: "signal",
 };
-const features = csv("roadway-features").slice(1).map(([name, kind, from, to, side, detail]) =>
+const features = csv(sources["roadway-features"]).map(([name, kind, from, to, side, detail]) =>
   ({ kind, begin: along(from), end: along(to), side, detail: changed[name] ?? detail }));
 const decks = features.filter((f) => f.detail === "concrete deck");
 const roads = features.filter((f) => f.kind === "Side road");

@@ -11,8 +11,7 @@ from itertools import pairwise
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, csv_text, fixed_table, route
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer
+from .._paperwork import Answer, draw_solved, from_template, json_number
 from ._stations import station
 
 ROUTE_FT = 120_000
@@ -106,7 +105,7 @@ class Job:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, margin=5)
+    solved = draw_solved(rng, _draw, _answer, Mistake, margin=5)
     job = solved.facts
     features = [
         (f.name, f.kind, job.station(f.begin_ft), job.station(f.end_ft), f.side, f.detail)

@@ -10,8 +10,7 @@ from fractions import Fraction
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, draw_decimal, fixed_table, route
-from .._packet import from_template, json_number, solve
-from .._paperwork import Answer
+from .._paperwork import Answer, draw_solved, from_template, json_number
 from ._stations import station
 
 ROADS = ("Mill Race Rd", "Tanner Ln", "Old Quarry Rd", "Heron Way", "Depot St", "Kiln Hill Rd")
@@ -59,7 +58,7 @@ class Job:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, margin=2)
+    solved = draw_solved(rng, _draw, _answer, Mistake, margin=2)
     job = solved.facts
     widths = [
         (station(s.begin_ft), station(s.end_ft), s.begin_width_ft, s.end_width_ft)

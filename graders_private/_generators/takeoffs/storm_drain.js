@@ -9,12 +9,12 @@ for (const [name, kind, at, side, rim, to, size, slope] of rows("drainage-schedu
 const root = net["EX-1"];
 root.invert = figure(sheet, /invert of EX-1 is (\d+\.\d+)/);
 
-const items = (n) => paragraphs(`addendum-${n}`).filter((p) => /^\d\. /.test(p));
+const items = (n) => paragraphs(sources[`addendum-${n}`]).filter((p) => /^\d\. /.test(p));
 const withdrawn = prose("addendum-3").match(/item (\d) of Addendum 1/)[1];
 const adopted = prose("addendum-3").match(/Reply \d/)[0];
 const changes = [
   ...items(1).filter((p) => !p.startsWith(withdrawn)), ...items(2), ...items(3),
-  paragraphs("question-log").find((p) => p.startsWith(adopted)),
+  paragraphs(sources["question-log"]).find((p) => p.startsWith(adopted)),
 ];
 let moved;
 for (const text of changes) {

@@ -10,8 +10,7 @@ from enum import StrEnum
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, fixed_table, route
-from .._packet import from_template, numbered, solve
-from .._paperwork import Answer
+from .._paperwork import Answer, draw_solved, from_template, numbered
 from . import _storm_network as storm
 from ._stations import equation, offset, station
 from ._storm_network import Network, Pipe, Structure
@@ -52,7 +51,7 @@ class Job:
 
 
 def generate(rng: random.Random) -> Draft:
-    solved = solve(rng, _draw, _answer, Mistake, sound=_clear_of_edges, margin=3)
+    solved = draw_solved(rng, _draw, _answer, Mistake, sound=_clear_of_edges, margin=3)
     job = solved.facts
     header = ("Structure", "Type", "Station", "Offset", "Rim", "Drains to", "Size in.", "Slope %")
     first, second, third = (numbered(c.text for c in changes) for changes in job.addenda)
