@@ -1,6 +1,5 @@
 """The overview's two charts: which settings they show, and under what names."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from bidbench.report.figures import Figures
 from bidbench.report.intervals import Interval
 from bidbench.report.plots import SERIES, Point, plot
 from bidbench.report.tradeoffs import Tradeoffs
-from bidbench.report.words import some
+from bidbench.report.words import round_usd, some
 
 _MOST_NAMED = 8
 _LONGEST_NAME = 18
@@ -55,14 +54,10 @@ def charts(marks: Sequence[Mark], best: Tradeoffs) -> list[Chart]:
         return s.median_latency_s, s.latency_ci, False
 
     axes = (
-        ("cost", cost, best.on_cost, "Cost per 100 accepted", _dollars),
+        ("cost", cost, best.on_cost, "Cost per 100 accepted", round_usd),
         ("latency", latency, best.on_latency, "Median latency", "{:,g} s".format),
     )
     return [_chart(marks, *axis) for axis in axes if marks]
-
-
-def _dollars(tick: float) -> str:
-    return re.sub(r"\.\d$", r"\g<0>0", f"${tick:,.7f}".rstrip("0").rstrip("."))
 
 
 def _chart(
@@ -84,6 +79,7 @@ def _chart(
                 Point(mark.label, mark.series, x, x_ci, *score, s.label in best, lower_bound)
             )
     notes = [
+        "Lines are 95% intervals." if points else "",
         f"Best trade-offs, filled: {', '.join(names[label] for label in best)}." if best else "",
         "An arrowhead is a lower bound." if any(point.lower_bound for point in points) else "",
         f"No {measure} to show for {some(absent)}." if absent else "",

@@ -11,7 +11,7 @@ from bidbench.report.intervals import SAMPLES
 from bidbench.report.measures import clusters, grouped, started, uncached_cost
 from bidbench.report.rows import Row
 from bidbench.report.tables import Cell, Table
-from bidbench.report.words import count, number, seconds, spaced, usd
+from bidbench.report.words import count, number, round_usd, seconds, spaced, usd
 from bidbench.suite.config import Setting
 
 Link = Callable[[Row], str | None]
@@ -125,7 +125,7 @@ def _prices(run: RunFolder) -> Table:
             limit = tier.up_to_prompt_tokens
             size = f"up to {number(limit)}" if limit else "more" if tiers[1:] else "any"
             rates = tier.input, tier.output, tier.cache_read, tier.cache_write, tier.cache_write_1h
-            rows.append([model, size, *("unknown" if r is None else f"${r:g}" for r in rates)])
+            rows.append([model, size, *("unknown" if r is None else round_usd(r) for r in rates)])
     sources = dict.fromkeys(f"Source: {prices.source}" for _, prices in priced if prices)
     return Table(
         "Prices",

@@ -83,7 +83,8 @@ def _scale(axes: Axes, points: Sequence[Point], show: Callable[[float], str]) ->
         axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=12 if steps[1:] else 6))
         axes.xaxis.set_minor_locator(NullLocator())
     else:
-        axes.set_xlim(0, 1.12 * max(xs) or 1)
+        room = 0.18 * (max(xs) - min(xs) or max(xs) or 1)
+        axes.set_xlim(max(0, min(xs) - room), max(xs) + room / 2)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10)))
     lowest = max(0, int(10 * min(point.score_ci[0] for point in points) - 0.2) / 10)
     highest = ceil(10 * max(point.score_ci[1] for point in points)) / 10

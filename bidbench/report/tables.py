@@ -94,6 +94,8 @@ def delivery_table(settings: Sequence[Figures]) -> Table:
         "Ranges are 95% intervals over cases. Cost is the uncached API equivalent of all delivery "
         "attempts, per 100 accepted. Latency is the median of accepted attempts."
     )
+    if any(len(s.workflows) > 1 for s in shown):
+        note = f"The score weighs workflows equally. {note}"
     if any(s.cached_cost_is_lower_bound for s in shown):
         note += " ≥ marks a cost of which a part is unknown."
     if any(s.median_latency_s is not None and not s.latency_ci for s in shown):

@@ -25,6 +25,12 @@ def usd(amount: float | None, lower_bound: bool | None = False) -> str:
     return f"{'≥' if lower_bound else ''}${amount:,.{places}f}"
 
 
+def round_usd(amount: float) -> str:
+    """A price or a tick, with no more places than it needs: $2, $0.10, $0.125."""
+    whole, _, fraction = f"${amount:,.9f}".rstrip("0").partition(".")
+    return f"{whole}.{fraction:0<2}" if fraction else whole
+
+
 def seconds(time_s: float | None) -> str:
     if time_s is None:
         return NONE

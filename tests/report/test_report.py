@@ -2,12 +2,16 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import astuple, replace
 
 import pytest
 from markdown_it import MarkdownIt
 
+from bidbench.ledger.grades import Check, Verdict
 from bidbench.ledger.records import Closed, Paused
 from bidbench.ledger.writer import take_run
+from bidbench.report.figures import figures_of
+from bidbench.report.rows import rows_of
 from bidbench.report.terminal import print_summary
 from tests import runs
 from tests.report.made import bidbench
@@ -70,6 +74,26 @@ def test_the_figures_are_as_worked_by_hand(run):
     assert {c: n for c, n in low["failures"].items() if n} == {"wrong_answer": 2, "model": 1}
     assert (high["cost_is_lower_bound"], high["failures"]["budget"]) == (True, 2)
     assert not (run / "report").exists()
+
+
+def test_invariants_goals_and_the_caller_are_counted_apart(tmp_path):
+    call = {"answer": "json", "caller": {"persona": "Curt", "goal": "Book a load"}}
+    suite = make_suite(tmp_path / "suite", {"call": call})
+    (suite / "graders_private/call/scenario.toml").write_text('[goals.said]\nsays = "total"')
+    run = make_run(tmp_path / "run", suite, efforts=("low",), repeats=3, grade=False)
+    first, second, third = rows_of(run)
+
+    def failed(row, invariant, blame):
+        check = Check(name="rule", passed=False, invariant=invariant)
+        verdict = Verdict(accepted=False, checks=(check,), blame=blame)
+        return replace(row, accepted=False, cause="wrong_answer", verdict=verdict)
+
+    summary = first.summary.model_copy(update={"caller": first.summary})
+    rows = [replace(first, accepted=True, summary=summary), failed(second, True, "agent")]
+    [low] = figures_of(run, [*rows, failed(third, False, None)])
+    assert astuple(low.scenarios) == (3, 1, 1, {"agent": 1, "unattributed": 1})
+    assert astuple(low.caller) == (1, 0.0003, False, 2)
+    assert low.total_cost.usd == pytest.approx(3 * 0.0003)
 
 
 def test_the_summary_marks_a_lower_bound_and_a_simulated_run(original, capsys):
