@@ -33,9 +33,10 @@ _START_S = 180
 
 
 class _Carrier:
-    def __init__(self, name: str, node_id: str, controller: asyncio.StreamWriter) -> None:
+    def __init__(self, member: Member, node_id: str, controller: asyncio.StreamWriter) -> None:
         self.orders = asyncio.StreamReader()
-        self._name, self._controller = name, controller
+        self._name, self._is_local = member.name, member.is_local
+        self._controller = controller
         # Ray rebuilds no result of an actor whose calls may not be retried.
         self._actor: Any = (
             ray.remote(NodeActor)
@@ -89,6 +90,8 @@ class _Carrier:
                     await self._actor.close.remote()
                     return
                 except ActorDiedError:
+                    # Ray says so of a machine that it can't reach, too.
+                    await anyio.sleep(0 if self._is_local else LEASE_S)
                     return
                 except RayError:
                     await anyio.sleep(0.2)
@@ -121,7 +124,7 @@ def _members() -> dict[str, Member]:
 
 async def _serve(connection: socket.socket, members: dict[str, Member]) -> None:
     reader, writer = await asyncio.open_connection(sock=connection)
-    carriers = {member.name: _Carrier(member.name, id, writer) for id, member in members.items()}
+    carriers = {member.name: _Carrier(member, id, writer) for id, member in members.items()}
     async with anyio.create_task_group() as group:
         for carrier in carriers.values():
             group.start_soon(carrier.carry)
@@ -140,10 +143,11 @@ def _main(address: str) -> None:
             ray.init(address, log_to_driver=False)
             members = _members()
         except Exception as error:
-            return connection.sendall(pack(_in_brief(error)))
+            connection.sendall(pack(_in_brief(error)))
+            return
         connection.sendall(pack(sorted(members.values(), key=lambda member: member.name)))
         asyncio.run(_serve(connection, members))
-        return ray.shutdown()
+        ray.shutdown()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,133 @@
+"""The controller's side against scripted nodes, for faults that a healthy cluster can't show."""
+
+import pickle
+from contextlib import suppress
+
+import anyio
+import pytest
+
+from bidbench.controller.attempt import Job
+from bidbench.controller.canary import CanaryResult
+from bidbench.controller.cluster import actor, orders
+from bidbench.controller.cluster.admission import Admission
+from bidbench.controller.cluster.link import Link
+from bidbench.controller.cluster.messages import Member, pack
+from bidbench.controller.cluster.runner import Cluster
+from bidbench.controller.conversation import LaunchError
+from bidbench.controller.freeze import freeze
+from bidbench.controller.plan import Choices, make_plan
+from bidbench.errors import CheckFailedError
+from bidbench.gateway.replay import replay
+from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.grades import Check
+from bidbench.ledger.records import Canary, Opened, now
+from bidbench.ledger.writer import take_run
+from tests.live import CASE, KEY, backend, seat_for
+
+DIGEST = "d1" * 32
+
+
+class Scripted(Link):
+    def __init__(self, name, *, is_local=True, passes=True, launches=True, summary=None):
+        super().__init__(Member(name, 1, is_local), None)
+        self.heard = b""
+        self._passes, self._launches, self._summary = passes, launches, summary
+
+    def send(self, data):
+        self.heard += data
+        number, order = pickle.loads(data[8:]) if data else (None, None)
+        if answer := self._answer(order):
+            self.incoming.feed_data(pack((number, answer)))
+
+    def _answer(self, order):
+        match order:
+            case orders.Check():
+                checks = (Check(name="private reads are denied", passed=self._passes, detail=""),)
+                result = CanaryResult("low", False, checks, b"", now())
+                return orders.Checked("Plan 9", backend(), [result])
+            case orders.Connect():
+                return orders.Probed([], None)
+            case orders.Prepare():
+                return orders.Prepared(0.1) if self._launches else LaunchError("no room")
+        return self._summary if order == "play" else None
+
+
+def with_nodes(work, **nodes):
+    async def main():
+        links = [Scripted(name, **options) for name, options in nodes.items()]
+        async with anyio.create_task_group() as group:
+            for link in links:
+                group.start_soon(link.sort_answers)
+            await work(*links)
+            group.cancel_scope.cancel()
+
+    anyio.run(main)
+
+
+@pytest.fixture
+def seat(claude):
+    return seat_for(claude, "http://127.0.0.1:9")
+
+
+@pytest.fixture
+def admission(bench, claude, seat):
+    plan = make_plan(Choices(suite=bench.suite(), efforts="low"))
+    graders = {"c0": {"expected.json": DIGEST}}
+    freeze(bench.run_folder, plan, {"claude": claude}, graders, simulated=True)
+    places = {"platform": "", "sandbox": "", "sandbox_version": "", "sandbox_gaps": ()}
+    opened = Opened(bidbench="0", workers=1, endpoints={}, credentials={}, **places)
+    with take_run(bench.run_folder) as (run, ledger):
+        yield Admission(run.manifest, {"low": seat}, "auto", [], ledger, opened)
+
+
+def test_only_a_node_that_passed_gets_the_key_and_none_gets_a_graders_digest(admission, bench):
+    async def work(good, leaky, far):
+        assert await admission.admit([good, leaky, far], said.append) == [good]
+        assert [KEY.encode() in link.heard for link in (good, leaky, far)] == [True, False, False]
+        assert DIGEST.encode() not in good.heard
+
+    said = []
+    with_nodes(work, good={}, leaky={"passes": False}, far={"is_local": False})
+    assert [line.split()[1] for line in sorted(said)] == ["far", "leaky"]
+    run = RunFolder(bench.run_folder)
+    assert {c.node: c.passed for c in run.of_kind(Canary)} == {"good": True, "leaky": False}
+    (opened,) = run.of_kind(Opened)
+    assert (opened.platform, opened.sandbox) == ("Plan 9 (node good)", backend().name)
+
+
+def test_a_failed_canary_on_every_node_is_a_failed_check(admission):
+    async def work(only):
+        with pytest.raises(CheckFailedError, match="Node only is left out: The canary failed"):
+            await admission.admit([only], print)
+
+    with_nodes(work, only={"passes": False})
+
+
+@pytest.mark.parametrize(("fault", "spoilt"), [("launches", 2), ("connections", 3)])
+def test_a_node_that_keeps_failing_is_passed_over(seat, fault, spoilt):
+    def ending(outcome):
+        return replay([], {"agent": seat.rules}).summary.model_copy(update={"outcome": outcome})
+
+    async def work(*links):
+        cluster = Cluster(links, said.append)
+        for _ in range(12):
+            with suppress(LaunchError):
+                async with cluster.prepare(Job(CASE, seat)) as ready:
+                    outcomes.append((await ready.play(print)).outcome)
+
+    said, outcomes = [], []
+    bad = {"launches": fault != "launches", "summary": ending("connection_failed")}
+    with_nodes(work, bad=bad, good={"summary": ending("completed")})
+    assert outcomes.count("completed") == 12 - spoilt
+    assert [line.startswith("Node bad is passed over") for line in said] == [True]
+
+
+def test_a_node_that_hears_nothing_from_its_controller_stops(monkeypatch):
+    async def main():
+        node = actor.NodeActor()
+        await node.open()
+        await anyio.sleep(0.05)
+        return await node.read()
+
+    monkeypatch.setattr(actor, "LEASE_S", 0)
+    assert "heard nothing" in anyio.run(main)
