@@ -1,6 +1,7 @@
 """Text from users and models, made fit for where it is going."""
 
 import re
+from collections.abc import Collection
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -18,3 +19,8 @@ def well_formed(text: str) -> str:
 def utf16_length(text: str) -> int:
     """Length as JavaScript counts it, and so as Claude Code does."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def some(names: Collection[str], shown: int = 5) -> str:
+    listed = ", ".join(list(names)[:shown])
+    return listed if len(names) <= shown else f"{listed} and {len(names) - shown:,} more"

@@ -1,6 +1,6 @@
 """What an audit finds."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,8 +63,3 @@ class Findings:
             notes=tuple(self.notes),
             verdicts_checked=verdicts_checked,
         )
-
-
-def some(names: Collection[str], shown: int = 5) -> str:
-    listed = ", ".join(list(names)[:shown])
-    return listed if len(names) <= shown else f"{listed} and {len(names) - shown:,} more"

@@ -3,9 +3,10 @@
 from collections import Counter
 from itertools import product
 
-from bidbench.audit.findings import Findings, some
+from bidbench.audit.findings import Findings
 from bidbench.ledger.folder import LEDGER, MANIFEST, RunFolder, case_file, evidence_file
 from bidbench.ledger.records import Canary, Created, Finished, Opened, Sealing, Started
+from bidbench.text import some
 
 
 def check_manifest(run: RunFolder, found: Findings) -> None:

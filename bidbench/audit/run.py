@@ -7,7 +7,7 @@ from pathlib import Path
 from bidbench.agents import rules_of
 from bidbench.audit import files, plan, standing, verdicts
 from bidbench.audit.fidelity import Given
-from bidbench.audit.findings import Audit, Findings, some
+from bidbench.audit.findings import Audit, Findings
 from bidbench.audit.wire import replay_sealed
 from bidbench.errors import CheckFailedError
 from bidbench.gateway.replay import Replay
@@ -15,6 +15,7 @@ from bidbench.grading.grader import open_grader
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.manifest import Slot
 from bidbench.ledger.records import Canary, Probe
+from bidbench.text import some
 
 Visit = Callable[[Slot, Replay], None]
 

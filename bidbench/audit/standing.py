@@ -4,12 +4,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from bidbench.agents import find_agent
-from bidbench.audit.findings import Findings, some
+from bidbench.audit.findings import Findings
 from bidbench.errors import InputError
 from bidbench.grading.run import differing_fields
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Canary, Opened
 from bidbench.suite.load import case_folders
+from bidbench.text import some
 
 
 def check_complete(run: RunFolder, graded: Collection[str], found: Findings) -> None:

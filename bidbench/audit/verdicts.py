@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isclose
 from pathlib import Path
 
-from bidbench.audit.findings import Findings, some
+from bidbench.audit.findings import Findings
 from bidbench.gateway.replay import Replay
 from bidbench.grading.grader import GRADER_VERSION, Grader
 from bidbench.grading.key import Key, key_digests, private_folder
@@ -14,6 +14,7 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Grades, Verdict
 from bidbench.ledger.records import Finished, Graded
 from bidbench.suite.case import Case
+from bidbench.text import some
 
 
 @dataclass(frozen=True)

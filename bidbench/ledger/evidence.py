@@ -92,17 +92,21 @@ def decode(data: bytes) -> Iterator[Entry]:
     # No line holds a zero byte, but a power cut can leave them where lines never reached the disk.
     for number, line in enumerate(data.partition(b"\0")[0].split(b"\n")[:-1], 1):
         try:
-            at_s, lane, name, fields = json.loads(line)
-            if name != "Frame":
-                fields = _unpacked(fields, strings)
-            if "changes" in fields:
-                fields["body"] = last[lane] = _applied(last.get(lane, {}), fields.pop("changes"))
+            at_s, lane, name, fields = json.loads(line.decode())
             if lane not in ("agent", "caller") or not 0 <= at_s < 1e9:
                 raise ValueError
-            entry = Entry(at_s, lane, _adapter(name).validate_python(fields))
+            # Most lines are frames, which need no more than this.
+            if name == "Frame" and type(fields["data"]) is str:
+                event: Event = Frame(**fields)
+            else:
+                fields = _unpacked(fields, strings)
+                if "changes" in fields:
+                    changes = fields.pop("changes")
+                    fields["body"] = last[lane] = _applied(last.get(lane, {}), changes)
+                event = _adapter(name).validate_python(fields)
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             raise ValueError(f"line {number} is not an event") from None
-        yield entry
+        yield Entry(at_s, lane, event)
 
 
 @cache

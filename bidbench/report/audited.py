@@ -16,7 +16,7 @@ from bidbench.ledger.manifest import Slot
 from bidbench.report.figures import Figures, Progress, figures_of, progress_of
 from bidbench.report.rows import Row, rows_of
 from bidbench.report.tables import SIMULATED, unfinished_notice
-from bidbench.report.words import some
+from bidbench.text import some
 
 Visit = Callable[[RunFolder, Slot, Replay], None]
 

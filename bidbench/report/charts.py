@@ -7,7 +7,8 @@ from bidbench.report.figures import Figures
 from bidbench.report.intervals import Interval
 from bidbench.report.plots import SERIES, Point, plot
 from bidbench.report.tradeoffs import Tradeoffs
-from bidbench.report.words import round_usd, some
+from bidbench.report.words import round_usd
+from bidbench.text import some
 
 _MOST_NAMED = 8
 _LONGEST_NAME = 18

@@ -59,8 +59,3 @@ def count(amount: int, noun: str, plural: str | None = None) -> str:
 
 def spaced(name: str) -> str:
     return name.replace("_", " ")
-
-
-def some(names: list[str], most: int = 5) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

@@ -44,7 +44,9 @@ class Campaign:
         rng = random.Random(f"{self._run.manifest.config.seed} {slot[1:]}")
         effort = self._efforts[slot.setting]
         level = _EFFORTS.index(effort) if effort in _EFFORTS else 2
-        hardness = _HARDNESS.get(self._run.cases[slot.case].tier or "", 0.8)
+        case = self._run.cases[slot.case]
+        # A forecast's mistake is an invalid output, which is rare.
+        hardness = 0.05 if case.kind.endswith("forecast") else _HARDNESS.get(case.tier or "", 0.8)
         errs = rng.random() < 0.46 * hardness * 0.66 ** (level - 1)
         fault = rng.choice(_FAULTS) if rng.random() < 0.5 else None
         if fault and int(attempt) % _FAULT_SPACING == 0 and exchange.step == 1:

@@ -66,6 +66,10 @@ def readable_copy(source: Database, world: World, access: SqlAccess) -> Database
 
 class SqlTool:
     def __init__(self, source: Database, world: World, access: SqlAccess) -> None:
+        # sqlglot is slow to import. Plain cases never pay for that, and no attempt's clock does.
+        from bidbench.tools.sql_guard import guard
+
+        self._guard = guard
         self._source, self._world, self._access = source, world, access
         self._copy: Database | None = None
         self._copied_at = -1
@@ -88,9 +92,7 @@ class SqlTool:
             stale.close()
 
     def _query(self, query: str) -> Result:
-        from bidbench.tools.sql_guard import guard
-
-        guarded = guard(query, self._world, self._access)
+        guarded = self._guard(query, self._world, self._access)
         if refused := refusal(guarded.findings):
             return refused
         bound = {"tenant": self._world.tenant}
