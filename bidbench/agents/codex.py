@@ -17,7 +17,7 @@ from bidbench.ledger.manifest import Traits
 from bidbench.suite.config import NO_EFFORT, Subject
 from bidbench.text import well_formed
 
-_HEADING = re.compile(r"Wall time: [\d.]+ seconds\nOutput:")
+_HEADING = re.compile(r"Wall time: [\d.]+ seconds\nOutput:\n")
 _UNREADABLE = re.compile(_HEADING.pattern + r"err: .* at line \d+ column \d+|unsupported call: .*")
 _TRAITS = Traits(
     tool_prefix="mcp__bench__",

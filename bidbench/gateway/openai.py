@@ -58,7 +58,7 @@ class OpenAI(Protocol):
                 for text in _texts(item["content"])
             ),
             results=tuple(
-                Shown(text_of(item["call_id"]), "".join(_texts(item["output"])), None)
+                Shown(text_of(item["call_id"]), "\n".join(_texts(item["output"])), None)
                 for item in items
                 if item.get("type") == "function_call_output"
             ),

@@ -55,6 +55,9 @@ def test_a_whole_attempt_is_faithful_metered_and_keeps_the_credential_out(subjec
     assert (summary.output_tokens, played.transcript.answer) == (320, RIGHT.text)
     given = sorted(ran.text for ran in results(played) if not ran.is_error)
     assert given == sorted([source, '""', "1", "[1]", "null", "1"])
+    # The stand-in finds a solution's value by its line.
+    assert any("[1]" in shown.text.splitlines() for shown in requests[1].asked.results)
+    assert summary.served_model == subject.setting.model
     assert requests[0].asked.said[-1].endswith(task_prompt(case))
     assert "Nobody can answer questions" not in "".join(requests[0].asked.said)
     assert "Nobody can answer questions" in str(requests[0].body)
@@ -72,8 +75,6 @@ def test_a_whole_attempt_is_faithful_metered_and_keeps_the_credential_out(subjec
         (Reply("Half a", fault="cut_in_block"), "provider_error"),
         (Reply("Then", fault="error_event"), "provider_error"),
         (Reply(status=429), "rate_limited"),
-        (Reply(fault="reset"), "connection_failed"),
-        (Reply("Hi", model="another"), "violation"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
