@@ -1,0 +1,48 @@
+"""`bidbench init`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bidbench.cli import _options as options
+from bidbench.controller.plan import Choices
+from bidbench.drafting.run import Sources, init
+from bidbench.text import printable
+
+
+@click.command("init")
+@click.option("--openapi", type=Path, required=True, metavar="FILE", help="OpenAPI 3.0 or 3.1.")
+@click.option("--policy", type=Path, metavar="FILE", help="The agent's rules, as text or Markdown.")
+@click.option(
+    "--transcript", "first", type=Path, multiple=True, metavar="FILE...", help="One call to a file."
+)
+@click.argument("further", type=Path, nargs=-1, metavar="")
+@click.option("--out", type=Path, required=True, metavar="DIR", help="A new or empty folder.")
+@options.config
+@click.option(
+    "--effort", "efforts", default="all", metavar="NAME", help="Default: the config's first."
+)
+@options.deadline
+@options.base_url
+@options.sandbox
+@options.simulate
+def command(
+    openapi: Path,
+    policy: Path | None,
+    first: tuple[Path, ...],
+    further: tuple[Path, ...],
+    out: Path,
+    simulate: bool,
+    **choices: Any,
+) -> None:
+    """Draft a scenario suite from an API, a policy and transcripts.
+
+    The API becomes tables and tools, with no model and no key. A model drafts invariants from the
+    policy and a case from each transcript, so those files are sent to its provider.
+    """
+    options.refuse_both(simulate, choices["base_url"])
+    if further and not first:
+        raise click.UsageError(f"Put --transcript before {further[0]}, if that is what it is.")
+    sources = Sources(openapi, policy, (*first, *further))
+    init(sources, out, Choices(**choices), simulate, lambda text: click.echo(printable(text)))

@@ -1,0 +1,1 @@
+"""Drafting a scenario suite from an API, a policy and transcripts."""
