@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from ._app import FloatEdgeError, exceeds, percent_of
+from ._pay_orders import Orders
 from ._pay_records import Contract, Delivery, Estimate, Item, Order, Rules
 
 FREEZE_PERCENT = 50
+INCENTIVE_PERCENT_AFTER_REJECTION = 40
 
 
 @dataclass
@@ -57,48 +61,42 @@ class _Ledger:
         self.original = self.bid_work + contract["mobilization"]
         self.base_index = self._index(str(self.let.replace(day=1) - timedelta(days=1))[:7])
         self.estimates: list[Estimate] = []
-        self.orders: list[Order] = []
-        self.days_allowed = self.mobilization = self.retainage = self.paid = 0
+        self.orders = Orders(rules, [])
+        self.days_allowed = self.mobilization = self.traffic = self.retainage = self.paid = 0
         self.carried_small_sum = False
 
     def close(self, estimate: Estimate) -> dict[str, int]:
         self.estimates.append(estimate)
-        approved = (o for o in self.contract["orders"] if o["estimate"] <= estimate["number"])
-        self.orders = sorted(approved, key=lambda order: order["number"])
+        self.orders = Orders(
+            self.rules, [o for o in self.contract["orders"] if o["estimate"] <= estimate["number"]]
+        )
         for account in self.accounts:
             self._post(account, estimate)
         final = estimate["final"]
         work = sum(self._work(a) + (self._underrun(a) if final else 0) for a in self.accounts)
-        self.days_allowed = self._days_allowed(work)
+        self.days_allowed = self._days_granted() + self._days_earned(work)
         quality = sum(map(self._quality, self.accounts))
         fuel = sum(map(self._fuel, self.accounts))
         stored = 0 if final else sum(map(self._stored, self.accounts))
         self.mobilization = self.contract["mobilization"] if final else self._mobilization(work)
-        self.retainage = 0 if final else self._retainage(work)
-        damages = self._damages(estimate["days_charged"])
-        due = (
-            work
-            + quality
-            + fuel
-            + stored
-            + self.mobilization
-            - self.retainage
-            - damages
-            - self.paid
-        )
-        payment = due if final else self._payment(due)
-        self.paid += payment
-        return {
-            "number": estimate["number"],
+        self.traffic = self.contract["traffic"] if final else self._traffic(estimate)
+        withheld = self._withheld()
+        self.retainage = 0 if final else self._retainage(work, withheld)
+        earned = {
             "work": work,
             "quality": quality,
             "fuel": fuel,
             "stored": stored,
             "mobilization": self.mobilization,
-            "retainage": self.retainage,
-            "damages": damages,
-            "payment": payment,
+            "traffic": self.traffic,
+            "incentive": self._incentive() if final else 0,
         }
+        damages = self._damages(estimate["days_charged"])
+        kept = {"withheld": withheld, "retainage": self.retainage, "damages": damages}
+        due = sum(earned.values()) - sum(kept.values()) - self.paid
+        payment = due if final else self._payment(due)
+        self.paid += payment
+        return {"number": estimate["number"], **earned, **kept, "payment": payment}
 
     def _post(self, account: Account, estimate: Estimate) -> None:
         id = account.item["id"]
@@ -119,7 +117,7 @@ class _Ledger:
         return Layer(estimate, quantity, price, quantity * price >= self.rules.least_lot_cents)
 
     def _orders_for(self, item: Item) -> list[Order]:
-        return [order for order in self.orders if order["item"] == item["id"]]
+        return [order for order in self.orders.in_effect if order["item"] == item["id"]]
 
     def _authorized(self, item: Item) -> int:
         return item["quantity"] + sum(order["added_quantity"] for order in self._orders_for(item))
@@ -129,15 +127,6 @@ class _Ledger:
 
     def _is_major(self, item: Item) -> bool:
         return exceeds(item["quantity"] * item["price"], self.rules.major_percent, self.original)
-
-    def _repricing(self, item: Item, layer: Layer) -> Order | None:
-        reaching = [
-            order
-            for order in self._orders_for(item)
-            if order["price"]
-            and (order["retroactive"] or order["estimate"] <= layer.estimate["number"])
-        ]
-        return reaching[-1] if reaching else None
 
     def _accepted(self, account: Account) -> list[Layer]:
         return [layer for layer in account.placed if layer.factor >= self.rules.least_factor]
@@ -149,23 +138,38 @@ class _Ledger:
         item, rules = account.item, self.rules
         room = self._plan(item) * rules.overrun_percent // 100
         for layer in self._accepted(account):
-            order = self._repricing(item, layer)
+            order = self.orders.governing(item, layer.estimate["number"])
             price = (order and order["price"]) or item["price"]
             dearer = price > item["price"] and rules.dearer_orders_are_discounted
             reducible = self._is_major(item) and (order is None or dearer)
             yield Priced(layer, order, price, max(0, layer.quantity - room) * reducible)
             room = max(0, room - layer.quantity)
 
+    def _value(self, units: Priced) -> int:
+        layer, _, price, reduced = units
+        return layer.quantity * price - reduced * price * self.rules.discount_percent // 100
+
     def _work(self, account: Account) -> int:
-        return sum(
-            layer.quantity * price - reduced * price * self.rules.discount_percent // 100
-            for layer, _, price, reduced in self._priced(account)
-        )
+        return sum(map(self._value, self._priced(account)))
+
+    def _doubled(self, account: Account) -> set[int]:
+        """The estimates whose units have any deduction doubled."""
+        rules = self.rules
+        if self.let < rules.doubling_from or self._yields_to("SP-9", supplement_applies=True):
+            return set()
+        layers = account.placed if rules.doubling_follows_rejections else self._accepted(account)
+        groups = [each for each in layers if each.quantity or not rules.doubling_skips_empty_groups]
+        return {b.estimate["number"] for a, b in pairwise(groups) if max(a.factor, b.factor) < 100}
+
+    def _yields_to(self, provision: str, *, supplement_applies: bool) -> bool:
+        """Whether the contract has the provision, and no mandatory supplement overrides it."""
+        mandatory = self.contract["federal"] and self.rules.mandatory_supplement_prevails
+        return provision in self.contract["provisions"] and not (supplement_applies and mandatory)
 
     def _quality(self, account: Account) -> int:
-        rules, total = self.rules, 0
+        rules, total, doubled = self.rules, 0, self._doubled(account)
         for layer, _, price, reduced in self._priced(account):
-            units = layer.quantity
+            units = layer.quantity * (2 if layer.estimate["number"] in doubled else 1)
             if layer.factor > 100:
                 units -= reduced * rules.reduced_units_have_no_bonus
                 units *= not (self._is_late(layer.estimate) and rules.late_work_has_no_bonus)
@@ -179,14 +183,18 @@ class _Ledger:
         shortfall = self._plan(item) * self.rules.underrun_percent // 100 - self._in_place(account)
         return max(0, shortfall) * percent_of(item["price"], self.rules.allowance_percent)
 
-    def _days_allowed(self, work: int) -> int:
+    def _days_granted(self) -> int:
+        return self.contract["days"] + sum(order["days"] for order in self.orders.in_effect)
+
+    def _days_earned(self, work: int) -> int:
         days, rules = self.contract["days"], self.rules
         earned, rest = divmod(days * max(0, work - self.bid_work), self.bid_work)
         if earned and not rest:
             raise FloatEdgeError
-        granted = sum(order["days"] for order in self.orders if order["added_quantity"] > 0)
-        earned = max(0, earned - granted * rules.earned_time_is_offset) * rules.overruns_earn_time
-        return days + earned + sum(order["days"] for order in self.orders)
+        granted = sum(
+            order["days"] for order in self.orders.in_effect if order["added_quantity"] > 0
+        )
+        return max(0, earned - granted * rules.earned_time_is_offset) * rules.overruns_earn_time
 
     def _index(self, month: str) -> int:
         published = self.contract["fuel_index"]
@@ -195,8 +203,7 @@ class _Ledger:
     def _band_percent(self) -> int:
         rules = self.rules
         amended = self.let >= rules.band_from
-        mandatory = amended and self.contract["federal"] and rules.mandatory_supplement_prevails
-        if "SP-4" in self.contract["provisions"] and not mandatory:
+        if self._yields_to("SP-4", supplement_applies=amended):
             return rules.provision_band_percent
         return rules.new_band_percent if amended else rules.band_percent
 
@@ -254,22 +261,60 @@ class _Ledger:
         ]
         return max([self.mobilization * self.rules.mobilization_never_falls, *earned])
 
-    def _retainage(self, work: int) -> int:
+    def _traffic(self, estimate: Estimate) -> int:
+        share = Fraction(min(estimate["days_charged"], self.days_allowed), self.days_allowed)
+        traffic = percent_of(self.contract["traffic"], 100 * share)
+        busy = any(layer.estimate is estimate for a in self.accounts for layer in a.placed)
+        return (
+            traffic
+            if busy or not self.rules.idle_estimates_hold_traffic
+            else min(traffic, self.traffic)
+        )
+
+    def _withheld(self) -> int:
+        if not self.contract["federal"] and "SP-9" not in self.contract["provisions"]:
+            return 0
+        final = self.estimates[-1]["final"]
+        overdue = {each["number"] for each in (self.estimates if final else self.estimates[:-1])}
+        overdue -= {number for each in self.estimates for number in each["payrolls"]}
+        units = (each for account in self.accounts for each in self._priced(account))
+        value = sum(self._value(each) for each in units if each.layer.estimate["number"] in overdue)
+        return percent_of(
+            value, self.rules.final_withheld_percent if final else self.rules.withheld_percent
+        )
+
+    def _incentive(self) -> int:
+        rules, opened = self.rules, self.contract["opened_day"]
+        target = self._days_granted() if rules.incentive_omits_earned_time else self.days_allowed
+        early_days = 0 if opened is None else max(0, target - opened)
+        cap = percent_of(self.original, rules.incentive_cap_percent)
+        incentive = min(early_days * self._daily_rate(), cap)
+        rejected = any(
+            sum(layer.quantity for layer in a.placed) > self._in_place(a) for a in self.accounts
+        )
+        cut = rejected and rules.rejections_cut_incentive
+        return percent_of(incentive, INCENTIVE_PERCENT_AFTER_REJECTION) if cut else incentive
+
+    def _retainage(self, work: int, withheld: int) -> int:
         rules = self.rules
         behind = [estimate["behind"] for estimate in self.estimates[-2:]]
         released = self.contract["federal"] and self.let >= rules.release_from
         if released and "SP-7" not in self.contract["provisions"] and behind != [True, True]:
             return 0
         earned = work + self.mobilization * rules.mobilization_is_retained
+        earned -= withheld * rules.withholding_is_not_retained
         cap = percent_of(self.original, rules.retainage_cap_percent)
         usual = min(percent_of(earned, rules.retainage_percent), cap)
         frozen = rules.retainage_freezes and self._has_reached(work, FREEZE_PERCENT)
         return min(usual, self.retainage) if frozen and not behind[-1] else usual
 
+    def _daily_rate(self) -> int:
+        large = self.original > self.rules.large_contract_cents
+        return self.rules.large_damages_cents if large else self.rules.small_damages_cents
+
     def _damages(self, days_charged: int) -> int:
         rules, allowed, opened = self.rules, self.days_allowed, self.contract["opened_day"]
-        large = self.original > rules.large_contract_cents
-        rate = rules.large_damages_cents if large else rules.small_damages_cents
+        rate = self._daily_rate()
         reduced = percent_of(rate, rules.reduced_damages_percent)
         late_days = range(allowed + 1, days_charged + 1)
         return sum(reduced if opened is not None and day > opened else rate for day in late_days)

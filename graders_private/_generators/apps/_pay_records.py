@@ -26,6 +26,9 @@ class Rules:
     large_damages_cents: int
     reduced_damages_percent: int
     least_payment_cents: int
+    withheld_percent: int
+    final_withheld_percent: int
+    incentive_cap_percent: int
     corrections_take_newest: bool
     fuel_pays_excess_only: bool
     mobilization_is_retained: bool
@@ -36,6 +39,7 @@ class Rules:
     release_from: date
     stored_from: date
     new_stored_percent: int
+    doubling_from: date
     provision_band_percent: int
     refund_cents: int
     # Always so. They are fields so that a test is sure to depend on each.
@@ -51,6 +55,15 @@ class Rules:
     retainage_freezes: bool = True
     second_small_sum_is_paid: bool = True
     mandatory_supplement_prevails: bool = True
+    rescinded_prices_linger: bool = True
+    retroactive_rescission_is_total: bool = True
+    rescinded_orders_revive: bool = True
+    withholding_is_not_retained: bool = True
+    idle_estimates_hold_traffic: bool = True
+    incentive_omits_earned_time: bool = True
+    rejections_cut_incentive: bool = True
+    doubling_skips_empty_groups: bool = True
+    doubling_follows_rejections: bool = True
 
 
 class Item(TypedDict):
@@ -69,6 +82,7 @@ class Order(TypedDict):
     added_quantity: int
     price: int | None
     retroactive: bool
+    rescinds: int | None
 
 
 class Entry(TypedDict):
@@ -98,6 +112,7 @@ class Estimate(TypedDict):
     work: list[Entry]
     deliveries: list[Delivery]
     tests: list[Test]
+    payrolls: list[int]
 
 
 class Contract(TypedDict):
@@ -107,6 +122,7 @@ class Contract(TypedDict):
     days: int
     opened_day: int | None
     mobilization: int
+    traffic: int
     fuel_index: dict[str, int]
     items: list[Item]
     orders: list[Order]

@@ -13,7 +13,7 @@ from ._pay_records import Contract, Delivery, Entry, Estimate, Item, Order, Rule
 
 NEVER = date(2099, 1, 1)
 DAYS_PER_ESTIMATE = 20
-FACTORS = (70, 75, 80, 85, 96, 102, 103, 104, 105, 105)
+FACTORS = (70, 75, 80, 85, 90, 96, 98, 102, 103, 104, 105, 105)
 
 
 def draw_rules(rng: random.Random) -> Rules:
@@ -44,6 +44,9 @@ def draw_rules(rng: random.Random) -> Rules:
         large_damages_cents=rng.randrange(60_000, 95_000, 5000),
         reduced_damages_percent=rng.choice((20, 25, 40, 50)),
         least_payment_cents=rng.randrange(500_000, 1_100_000, 100_000),
+        withheld_percent=rng.choice((15, 20, 30)),
+        final_withheld_percent=rng.choice((40, 60)),
+        incentive_cap_percent=rng.randint(4, 6),
         corrections_take_newest=coin(rng),
         fuel_pays_excess_only=coin(rng),
         mobilization_is_retained=coin(rng),
@@ -53,13 +56,14 @@ def draw_rules(rng: random.Random) -> Rules:
         release_from=dates[1],
         stored_from=dates[2],
         new_stored_percent=stored - rng.choice((15, 20, 25)),
+        doubling_from=dates[0] + timedelta(days=rng.randint(40, 120)),
         provision_band_percent=provision_band,
         refund_cents=rng.randrange(400_000, 900_000, 100_000),
     )
 
 
 def draw_contract(rng: random.Random, rules: Rules) -> Contract:
-    let = day_in(rng, (rules.band_from, rules.release_from, rules.stored_from))
+    let = day_in(rng, (rules.band_from, rules.release_from, rules.stored_from, rules.doubling_from))
     count = rng.randint(4, 8)
     items = [
         _item(rng, id) for id in rng.sample(("202", "301", "402", "602", "706"), rng.randint(3, 4))
@@ -67,19 +71,26 @@ def draw_contract(rng: random.Random, rules: Rules) -> Contract:
     paces = [rng.choice((0.8, 1.6, 2.8)) / count for _ in items]
     estimates = [_estimate(rng, let, n + 1, items, paces) for n in range(count)]
     estimates[-1]["final"] = coin(rng, 0.6)
-    numbers = rng.sample(range(1, 7), rng.randint(0, 5))
+    for n in range(count):
+        filed_with = n + rng.choice((0, 0, 1, 1, 2, 3, count))
+        if filed_with < count:
+            estimates[filed_with]["payrolls"].append(n + 1)
+    orders: list[Order] = []
+    for number in sorted(rng.sample(range(1, 9), rng.randint(0, 6))):
+        orders.append(_rescinding(rng, _order(rng, number, items, count), orders, count))
     days = rng.randint(12, DAYS_PER_ESTIMATE * count)
     months = [_month(let, n) for n in range(-2, count + 1) if n == -2 or coin(rng, 0.8)]
     return Contract(
         let=str(let),
         federal=coin(rng),
-        provisions=[name for name in ("SP-2", "SP-4", "SP-7") if coin(rng, 0.35)],
+        provisions=[name for name in ("SP-2", "SP-4", "SP-7", "SP-9") if coin(rng, 0.35)],
         days=days,
-        opened_day=days + rng.randint(-10, 40) if coin(rng, 0.6) else None,
+        opened_day=max(1, days + rng.randint(-25, 40)) if coin(rng, 0.7) else None,
         mobilization=rng.randrange(1_000_000, 6_000_000, 50_000),
+        traffic=rng.randrange(400_000, 2_000_000, 10_000),
         fuel_index={month: rng.randint(260, 400) for month in rng.sample(months, len(months))},
         items=items,
-        orders=[_order(rng, number, items, count) for number in numbers],
+        orders=rng.sample(orders, len(orders)),
         estimates=rng.sample(estimates, count),
     )
 
@@ -126,6 +137,7 @@ def _estimate(
         work=work,
         deliveries=[_delivery(rng, ticket, rng.choice(items[:2])) for ticket in tickets],
         tests=tests,
+        payrolls=[],
     )
 
 
@@ -149,14 +161,25 @@ def _order(rng: random.Random, number: int, items: list[Item], estimates: int) -
         added_quantity=rng.choice((0, -60, 200, 400)) if item else 0,
         price=price,
         retroactive=price is not None and coin(rng, 0.4),
+        rescinds=None,
     )
+
+
+def _rescinding(rng: random.Random, order: Order, earlier: list[Order], estimates: int) -> Order:
+    taken = {each["rescinds"] for each in earlier}
+    targets = [e for e in earlier if e["number"] not in taken and e["estimate"] < estimates]
+    if not targets or coin(rng, 0.55):
+        return order
+    target = rng.choice(targets)
+    first = rng.randint(target["estimate"] + 1, estimates)
+    return order | {"rescinds": target["number"], "estimate": first, "retroactive": coin(rng, 0.35)}
 
 
 def _simple_estimate(number: int, quantity: int) -> Estimate:
     return Estimate(
         number=number, month=f"2027-{number + 3:02}", days_charged=DAYS_PER_ESTIMATE * number,
         behind=False, final=False, work=[Entry(item="301", quantity=quantity)], deliveries=[],
-        tests=[],
+        tests=[], payrolls=[],
     )  # fmt: skip
 
 
@@ -169,7 +192,8 @@ def generate(rng: random.Random) -> Draft:
     rules = draw_rules(rng)
     contract = Contract(
         let="2027-03-09", federal=False, provisions=[], days=120, opened_day=None,
-        mobilization=1_500_000, fuel_index={"2027-02": 300}, orders=[], estimates=[],
+        mobilization=1_500_000, traffic=600_000, fuel_index={"2027-02": 300}, orders=[],
+        estimates=[],
         items=[Item(id="301", quantity=4000, price=5000, gallons=0, fabricated=False)],
     )  # fmt: skip
     steps = ((f"{p}%", f"{item}%", f"{whole}%") for p, item, whole in rules.mobilization_steps)
@@ -195,12 +219,14 @@ def generate(rng: random.Random) -> Draft:
             "small sums in a row": _placing(contract, 30, 20, 10, 0, 0),
             "past half on the first estimate": _placing(contract, 2700, 300),
         },
-        ordinary_tests=24,
+        ordinary_tests=20,
         misreadings={
             "misses the erratum": replace(rules, new_band_percent=rules.new_band_percent + 10),
             "retains on all federal work": replace(rules, release_from=NEVER),
             "misses the stored materials supplement": replace(rules, stored_from=NEVER),
             "pays for rejected work": replace(rules, least_factor=0),
+            "never doubles a deduction": replace(rules, doubling_from=NEVER),
+            "has no limit on the incentive": replace(rules, incentive_cap_percent=100),
             "pays for small lots": replace(rules, least_lot_cents=0),
             "has no underrun allowance": replace(rules, allowance_percent=0),
             "never bills a refund": replace(rules, refund_cents=10**12),
