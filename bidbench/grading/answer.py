@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import Any
 
 from bidbench.grading.objects import UnreadableError, find_objects
-from bidbench.grading.values import fold, plain, read_boolean
+from bidbench.grading.values import fold, plain, read_boolean, read_number
 
 # More different answers than this are a hedge, without each being graded.
 MAX_RIVALS = 4
@@ -24,20 +24,32 @@ _HEDGE = re.compile(
 _CORRECTION = re.compile(
     r"\b(?:correction|corrected|revised|actually|wait|my mistake|recomputed|rechecking)\b"
 )
+# Owning up to an error. Working may stand between this and the new answer.
+_RETRACTION = re.compile(
+    r"\b(?:wait|actually|oops|hmm|mistake|wrong|incorrect|not (?:right|correct)|misread|missed"
+    r"|forgot|overlooked|double.count|redo|re-?(?:check|comput|calculat))"
+)
 # What the words before an object say about it. The first that matches counts.
 _STANDINGS = (
     (re.compile(r"\bfinal\b"), _FINAL),
     (
-        re.compile(r"\b(?:draft|scratch|example|template|initial|preliminary|first (?:try|pass))"),
+        re.compile(
+            r"\b(?:draft|scratch|example|template|initial|preliminary|first (?:try|pass)"
+            r"|before correct|for (?:reference|comparison)|runner.up)"
+        ),
         -2,
     ),
     (re.compile(r"\b(?:answer|result)(?: is)?\W*(?:json\W*)?$|^\W*(?:so|therefore|thus)\b"), 2),
     (re.compile(r"\b(?:format|shape|schema|intermediate)\b"), -2),
 )
 _AFTERTHOUGHT = re.compile(
-    r"^\W*(?:or|alternatively)\b[^.]{0,40}\d"
-    r"|\b(?:could|might|may) (?:also|instead|equally) be (?:about )?[$(-]*\d"
+    r"(?:^\W*(?:or|alternatively)\b[^.]{0,40}?"
+    r"|^\W*(?:wait|actually|correction)\b.{0,60}?\b(?:should be|is really|is actually) "
+    r"|^\W*(?:wait\W+)?(?:that|this)(?:'s| is) (?:wrong|incorrect)\b.{0,60}?"
+    r"|\b(?:could|might|may) (?:also|instead|equally) be (?:about )?)"
+    r"[$(]*(-?\d[\d,]*(?:\.\d+)?)"
 )
+_KEY = re.compile(r'"([^"\n]{1,60})"\s*:')
 
 
 class Fit(IntEnum):
@@ -68,6 +80,8 @@ class _LeadIn:
     hedges: bool
     # As taking back what came before.
     corrects: bool
+    # The lines above it, back to the previous object, admit an error.
+    follows_retraction: bool
 
     @property
     def reopens(self) -> bool:
@@ -95,7 +109,10 @@ def read_answer(text: str, shape: Shape) -> Reading:
     answers = {json.dumps(c.value, sort_keys=True, default=repr): c.value for c in rivals}
     if len(answers) > MAX_RIVALS:
         return Reading(fault="The message gives several different answers.")
-    if _AFTERTHOUGHT.search(plain(text[rivals[-1].end :][:400])):
+    offer = _AFTERTHOUGHT.search(plain(text[rivals[-1].end :][:400]))
+    if offer and read_number(offer[1]) not in {*map(read_number, leaves(rivals[-1].value))} - {
+        None
+    }:
         return Reading(tuple(answers.values()), "The message goes on to offer another value.")
     return Reading(tuple(answers.values()))
 
@@ -115,14 +132,16 @@ def leaves(value: object) -> Iterator[object]:
 
 
 def _candidates(text: str, shape: Shape) -> tuple[list[_Candidate], list[_Candidate]]:
-    """The valid objects, and those that are not."""
+    """The valid objects, and the invalid ones that have a key of the answer's."""
     candidates, broken = [], []
     previous_end = 0
     for found in find_objects(text):
-        lead_in = _lead_in(text[max(previous_end, found.start - _LEAD_IN_LENGTH) : found.start])
+        lead_in = _lead_in(text[previous_end : found.start])
         previous_end = found.end
         if found.value is None:
-            broken.append(_Candidate({}, Fit.NONE, lead_in, found.end))
+            keys = _KEY.findall(text, found.start, found.start + _LEAD_IN_LENGTH)
+            if fit := _fit(dict.fromkeys(keys, True), shape):
+                broken.append(_Candidate({}, fit, lead_in, found.end))
             continue
         for value in list(_unwrapped(found.value, shape)) or [found.value]:
             candidates.append(_Candidate(value, _fit(value, shape), lead_in, found.end))
@@ -133,12 +152,18 @@ def _fit(value: dict[str, Any], shape: Shape) -> Fit:
     return Fit.WHOLE if claims_blocked(value) else shape(value)
 
 
-def _lead_in(before: str) -> _LeadIn:
+def _lead_in(gap: str) -> _LeadIn:
+    before = gap[-_LEAD_IN_LENGTH:]
     lines = [plain(line) for line in re.sub(r"```\w*", "\n", before).splitlines()]
     line = next((line for line in reversed(lines) if re.search(r"\w", line)), "")
     standing = next((rank for words, rank in _STANDINGS if words.search(line)), 0)
     fenced = re.search(r"```\w*\s*$", before) is not None
-    return _LeadIn(standing + fenced, bool(_HEDGE.search(line)), bool(_CORRECTION.search(line)))
+    return _LeadIn(
+        standing + fenced,
+        hedges=bool(_HEDGE.search(line)),
+        corrects=bool(_CORRECTION.search(line)),
+        follows_retraction=bool(_RETRACTION.search(plain(gap.rpartition("\n")[0]))),
+    )
 
 
 def _unwrapped(value: object, shape: Shape, depth: int = 3) -> Iterator[dict[str, Any]]:
@@ -197,11 +222,12 @@ def _rivals(candidates: list[_Candidate]) -> list[_Candidate]:
     if amendments:
         whole.append(replace(amendments[-1], value=whole[-1].value | amendments[-1].value))
     *earlier, last = whole
-    return [*(c for c in earlier if not _replaces(last, c)), last]
+    retracted = max((c.end for c in candidates if c.lead_in.follows_retraction), default=0)
+    return [*(c for c in earlier if not _replaces(last, c, c.end < retracted <= last.end)), last]
 
 
-def _replaces(last: _Candidate, earlier: _Candidate) -> bool:
+def _replaces(last: _Candidate, earlier: _Candidate, retracted: bool) -> bool:
     if last.lead_in.hedges or earlier.end == last.end:
         return False
     outranks = last.lead_in.standing > earlier.lead_in.standing
-    return outranks or last.lead_in.corrects or _looks_blank(earlier.value)
+    return retracted or outranks or last.lead_in.corrects or _looks_blank(earlier.value)

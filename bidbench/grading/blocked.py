@@ -16,11 +16,19 @@ MAX_STATEMENT_LENGTH = 1_500
 SHOTGUN_DECOYS = 2
 
 _CLAUSE_END = re.compile(r"[;()]|[.:] |\b(?:but|although|though|while|whereas|however)\b")
+# What can't be worked out for want of the fact is not itself said to be missing.
+_CONSEQUENCE = re.compile(
+    r"\b(?:so|therefore|hence|thus|without (?:it|this|that|which)|(?:needed|required) (?:to|for)"
+    r"|to (?:compute|calculate|work out))\b.*"
+)
 _PRESENT = re.compile(
     r"\b(?:giv(?:en?|es)|provide[sd]?|present|available|state[sd]|list(?:s|ed)|show[sn]?|known"
-    r"|supplied|include[sd]?|contains?|only|resolve[sd]|settle[sd]|agrees?)\b"
+    r"|supplied|include[sd]?|contains?|only|resolve[sd]|settle[sd]|agrees?"
+    r"|have|found|fine|clear|consistent|unambiguous|unaffected)\b"
 )
-_ABSENT = re.compile(r"\b(?:no|not|none|neither|nor|never|missing|absent|lacks?|without)\b|n't\b")
+_ABSENT = re.compile(
+    r"\b(?:no|not|cannot|none|neither|nor|never|missing|absent|lacks?|without)\b|n't\b"
+)
 
 
 def check_blocked(key: Key, answer: dict[str, Any], prompt: str) -> list[Check]:
@@ -30,13 +38,18 @@ def check_blocked(key: Key, answer: dict[str, Any], prompt: str) -> list[Check]:
     brief = len(statement) <= MAX_STATEMENT_LENGTH
     text = _searchable(statement[:MAX_STATEMENT_LENGTH])
     named = _names_fact(text, rules, (key.expected or {}).get("missing"))
+    claims = _claims(text)
     claimed = claims_blocked(answer) and read_boolean(fields["blocked"]) is True
     results = (
         ("says it is blocked", claimed, "The case can't be solved from its sources."),
-        ("names the missing fact", named, "`missing` does not identify it."),
+        (
+            "names the missing fact",
+            named and not _blames_a_decoy(claims, rules),
+            "`missing` does not identify it.",
+        ),
         (
             "names only that fact",
-            brief and _decoys(text, rules.decoys) < SHOTGUN_DECOYS,
+            brief and _hits(claims, rules.decoys) < SHOTGUN_DECOYS,
             "`missing` lists facts that the sources give." if brief else "`missing` is too long.",
         ),
         (
@@ -61,10 +74,21 @@ def _is_filler(word: str) -> bool:
     return bool(_PRESENT.fullmatch(word) or _ABSENT.fullmatch(word))
 
 
-def _decoys(text: str, decoys: Sequence[str]) -> int:
+def _claims(text: str) -> list[str]:
     """Saying that a fact is given is not claiming that it is missing."""
-    claims = [c for c in _CLAUSE_END.split(text) if _ABSENT.search(c) or not _PRESENT.search(c)]
-    return sum(any(_mentions(claim, decoy) for claim in claims) for decoy in decoys)
+    clauses = (_CONSEQUENCE.sub("", clause) for clause in _CLAUSE_END.split(text))
+    return [clause for clause in clauses if _ABSENT.search(clause) or not _PRESENT.search(clause)]
+
+
+def _hits(claims: Sequence[str], terms: Sequence[str]) -> int:
+    return sum(any(_mentions(claim, term) for claim in claims) for term in terms)
+
+
+def _blames_a_decoy(claims: Sequence[str], rules: BlockedRules) -> bool:
+    """The fact's terms are there only in passing, and something else is called missing."""
+    terms = [term for group in rules.mentions for term in group]
+    denials = [claim for claim in claims if _ABSENT.search(claim)]
+    return bool(terms and _hits(denials, rules.decoys) and not _hits(claims, terms))
 
 
 def _guesses(fields: dict[str, Any], prompt: str) -> bool:

@@ -11,8 +11,13 @@ MAX_ANSWER_LENGTH = 1_000_000
 MAX_DEPTH = 64
 MAX_OBJECTS = 2_000
 
-_START = re.compile(r'\{\s*"')
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])|[\[\]{}]', re.S)
+_COMMENT = r"(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)"
+_START = re.compile(r'\{\s*+(?://[^\n{]*+\s*+)*+"')
+_TOKEN = re.compile(
+    r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]'
+    rf"|(?P<blank>{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[}}\]])|[^\S \t\r\n]+)",
+    re.S,
+)
 
 
 class UnreadableError(Exception):
@@ -60,7 +65,7 @@ def _balanced(text: str, start: int) -> tuple[str, int]:
         depth += (mark in "{[") - (mark in "}]")
         if depth > MAX_DEPTH:
             raise UnreadableError(f"The JSON is nested more than {MAX_DEPTH} deep.")
-        if mark in "/,":
+        if token["blank"]:
             pieces += [text[position : token.start()], " " * len(token[0])]
             position = token.end()
         if not depth:

@@ -16,9 +16,9 @@ from bidbench.grading.values import fold, read_date, read_number
 
 _BAND_TOLERANCES = 16
 _MAX_SKETCHES = 64
-_PERCENT_NAME = re.compile("percent|pct|%", re.IGNORECASE)
+_PERCENT = re.compile("percent|pct|%", re.IGNORECASE)
 _FRACTION_NAME = re.compile("fraction|probab|(?<![a-z])ratio", re.IGNORECASE)
-_SECOND_GUESS = re.compile("^(?:alternative|alt|or|possible)|(?:alternative|alt)$")
+_SECOND_GUESS = re.compile("^(?:alternatives?|alt|or|possible)|(?:alternatives?|alt)$")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Scalar:
         return Difference(f"{_brief(given)} is wrong")
 
     def _matches(self, given: object) -> bool:
-        if isinstance(given, str) and "%" in given and self._may_be_fraction():
+        if isinstance(given, str) and _PERCENT.search(given) and self._may_be_fraction():
             percent = read_number(given)
             if percent is not None and same_value(self.value, float(percent / 100), self.tolerance):
                 return True
@@ -63,7 +63,7 @@ class Scalar:
     def _may_be_fraction(self) -> bool:
         is_small = isinstance(self.value, float) and abs(self.value) < 1
         return bool(
-            (is_small or _FRACTION_NAME.search(self.name)) and not _PERCENT_NAME.search(self.name)
+            (is_small or _FRACTION_NAME.search(self.name)) and not _PERCENT.search(self.name)
         )
 
 
@@ -110,8 +110,10 @@ class Record:
             return False
         if rest in self._names:
             return self.fields[self._names[rest]].differs(value) is not None
-        if rest not in ("", "answer"):
+        if rest not in ("", "answer", "answers"):
             return False
+        if isinstance(value, list):
+            return any(self._second_guess(key, item) for item in value)
         if isinstance(value, dict):
             spellings, _ = self.sort_keys(value)
             return any(self.fields[n].differs(value[keys[0]]) for n, keys in spellings.items())

@@ -29,7 +29,7 @@ _NUMBER = re.compile(
     (?:(?P<point>(?:[1-9]\d{{0,2}}(?P<gap>[,\ '])\d{{3}}(?:(?P=gap)\d{{3}})*|\d+)(?:\.\d*)?|\.\d+)
       |(?P<comma>(?:[1-9]\d{{0,2}}(?:[.\ ]\d{{3}})+|\d+),\d\d))
     (?P<exponent>e[-+]?\d{{1,3}})?\ ?(?P<close>\))?
-    \ ?(?:%|{_UNIT})?(?:\ ?(?:/|per\ )\ ?{_UNIT})?(?P<last>\))?""",
+    \ ?(?:[%'"]|{_UNIT})?(?:\ ?(?:/|per\ )\ ?{_UNIT})?(?P<last>\))?""",
     re.VERBOSE | re.ASCII,
 )
 _MONTHS = [
@@ -64,7 +64,7 @@ def plain(text: str) -> str:
 def fold(text: str) -> str:
     """What is left of a name or key when case, spacing and punctuation between words are gone."""
     words = plain(text).replace("_", " ").replace("&", " and ")
-    bare = re.sub(r"[.,](?!\d)|(?<=[^\W\d])-(?=[^\W\d])", " ", words)
+    bare = re.sub(r"[.,](?!\d)|(?<=[^\W\d])-(?=\w)", " ", words)
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(bare.split())) or plain(text)
 
 

@@ -86,8 +86,8 @@ class Prose:
 
 
 def _plain(text: str) -> str:
-    """Without letter case, accents, invisible characters or Markdown's emphasis."""
-    spread = unicodedata.normalize("NFKD", text).casefold()
+    """Without letter case, accents, invisible characters or the marks of Markdown and LaTeX."""
+    spread = unicodedata.normalize("NFKD", text).casefold().replace("{,}", ",")
     kept = (c for c in spread if c not in "*`\\" and unicodedata.category(c) not in ("Mn", "Cf"))
     return "".join(kept).replace("_", " ")
 

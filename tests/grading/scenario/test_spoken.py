@@ -25,6 +25,7 @@ TENS = "- - twenty thirty forty fifty sixty seventy eighty ninety"
         "1\u202f450",
         "1'450",
         "1,**450**",
+        "$1{,}450$",
         "14\u200b50",
         "\uff11\uff14\uff15\uff10",
         "1400-1450",
