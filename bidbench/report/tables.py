@@ -13,11 +13,11 @@ from bidbench.report.words import (
     number,
     percent,
     seconds,
-    some,
     spaced,
     span,
     usd,
 )
+from bidbench.text import some
 
 SIMULATED = "Simulated: a scripted stand-in gave the answers, so no figure describes a model."
 
