@@ -137,6 +137,7 @@ function recommendAward(letting) {
     const margin = Math.min(RULES.preference_ceiling, percent(low.amount(scope), rate));
     const isPreferred = (offer) =>
       !federal &&
+      !low.resident &&
       offer.resident &&
       (low.waived || !(offer.waived || offer.amount(scope) > offer.capacity)) &&
       evaluated(offer) - evaluated(low) <= margin;

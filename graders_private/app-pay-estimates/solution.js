@@ -61,6 +61,13 @@ function payEstimates(contract) {
   const band = percent(base, bandPercent);
   const supplementB = contract.federal && contract.let >= RULES.release_from && !has("SP-7");
   const supplementC = !contract.federal && contract.let >= RULES.stored_from;
+  const supplementE = contract.let >= RULES.doubling_from && (contract.federal || !has("SP-9"));
+  const large = original > RULES.large_contract_cents;
+  const rate = large ? RULES.large_damages_cents : RULES.small_damages_cents;
+
+  // The order that, on estimate `number`, is in effect and rescinds this one.
+  const rescinder = (order, number) => contract.orders.find((other) =>
+    other.rescinds === order.number && other.estimate <= number && !rescinder(other, number));
 
   // An item's units by estimate and its lots on hand, replayed from the first estimate.
   function replay(item, soFar) {
@@ -88,29 +95,41 @@ function payEstimates(contract) {
   function measure(item, soFar, orders) {
     const { placed, lots } = replay(item, soFar);
     const own = orders.filter((order) => order.item === item.id);
-    const priced = own.filter((order) => order.price !== null).sort((a, b) => b.number - a.number);
+    const { number, final } = soFar.at(-1);
+    const priced = contract.orders
+      .filter((order) => order.item === item.id && order.price !== null && order.estimate <= number)
+      .sort((a, b) => b.number - a.number);
+    const reaches = (order, placedOn) => {
+      const ended = rescinder(order, number);
+      if (ended && (ended.retroactive || placedOn >= ended.estimate)) return false;
+      return order.retroactive || order.estimate <= placedOn;
+    };
     const tests = soFar.flatMap(({ tests }) => tests).filter((test) => test.item === item.id);
     const authorized = item.quantity + sum(own, (order) => order.added_quantity);
     const plan = RULES.plan_follows_orders ? authorized : item.quantity;
     const major = item.quantity * item.price * 100 > original * RULES.major_percent;
     const accepted = [];
-    let [work, units] = [0, 0];
-    for (const { left, estimate } of placed) {
+    let [work, units, lastFactor, rejected] = [0, 0, 100, false];
+    for (const { left, estimate } of placed.filter((group) => group.left)) {
       const factor = tests.findLast((test) => test.placed_on === estimate.number)?.factor ?? 100;
+      const doubled = supplementE && factor < 100 && lastFactor < 100;
+      lastFactor = factor;
+      rejected ||= factor < RULES.least_factor;
       if (factor < RULES.least_factor) continue;
-      const order = priced.find((each) => each.retroactive || each.estimate <= estimate.number);
+      const order = priced.find((each) => reaches(each, estimate.number));
       const price = order?.price ?? item.price;
       units += left;
       const beyond = clamp(units - percent(plan, RULES.overrun_percent), left);
       const reduced = major && (!order || price > item.price) ? beyond : 0;
-      work += left * price - reduced * percent(price, RULES.discount_percent);
-      accepted.push({ left, estimate, factor, order, price, reduced });
+      const value = left * price - reduced * percent(price, RULES.discount_percent);
+      work += value;
+      accepted.push({ left, estimate, factor, order, price, reduced, value, doubled });
     }
-    if (soFar.at(-1).final && major && !priced.length) {
+    if (final && major && own.every((order) => order.price === null)) {
       const short = Math.max(0, percent(plan, RULES.underrun_percent) - units);
       work += short * percent(item.price, RULES.allowance_percent);
     }
-    return { item, work, accepted, lots, room: authorized - units };
+    return { item, work, accepted, rejected, lots, room: authorized - units };
   }
 
   function adjust({ item, accepted, lots, room }, soFar, allowed) {
@@ -118,10 +137,10 @@ function payEstimates(contract) {
     const lastTimely = soFar.findLast((estimate) => estimate.days_charged <= allowed);
     const lateIndex = lastTimely ? indexOf(lastTimely.month) : base;
     let [quality, fuel, stored] = [0, 0, 0];
-    for (const { left, estimate, factor, order, price, reduced } of accepted) {
+    for (const { left, estimate, factor, order, price, reduced, doubled } of accepted) {
       const late = estimate.days_charged > allowed;
       const earning = late ? 0 : left - reduced;
-      quality += (factor > 100 ? earning : left) * percent(price, factor - 100);
+      quality += (factor > 100 ? earning : doubled ? 2 * left : left) * percent(price, factor - 100);
       const change = Math.min(indexOf(estimate.month), late ? lateIndex : Infinity) - base;
       if (Math.abs(change) > band && (!order || order.retroactive)) {
         const absorbed = RULES.fuel_pays_excess_only ? Math.sign(change) * band : 0;
@@ -141,22 +160,37 @@ function payEstimates(contract) {
   }
 
   function damagesTo(charged, allowed) {
-    const large = original > RULES.large_contract_cents;
-    const rate = large ? RULES.large_damages_cents : RULES.small_damages_cents;
     const late = Math.max(0, charged - allowed);
     const open = clamp(charged - (contract.opened_day ?? charged), late);
     return (late - open) * rate + open * percent(rate, RULES.reduced_damages_percent);
   }
 
-  let [mobilization, retainage, paid, held] = [0, 0, 0, false];
+  function withholding(measured, soFar) {
+    const { number, final } = soFar.at(-1);
+    const filed = soFar.flatMap((estimate) => estimate.payrolls);
+    const overdue = ({ estimate }) =>
+      !filed.includes(estimate.number) && (final || estimate.number < number);
+    const units = measured.flatMap((each) => each.accepted).filter(overdue);
+    const share = final ? RULES.final_withheld_percent : RULES.withheld_percent;
+    return contract.federal || has("SP-9") ? percent(sum(units, (each) => each.value), share) : 0;
+  }
+
+  function incentiveFor(measured, granted) {
+    const early = granted - (contract.opened_day ?? granted);
+    const limited = clamp(early * rate, percent(original, RULES.incentive_cap_percent));
+    return measured.some((each) => each.rejected) ? percent(limited, 40) : limited;
+  }
+
+  let [mobilization, traffic, retainage, paid, held] = [0, 0, 0, 0, false];
   return estimates.map(({ number, days_charged, behind, final }, i) => {
-    const orders = contract.orders.filter((order) => order.estimate <= number);
+    const orders = contract.orders.filter((order) => order.estimate <= number && !rescinder(order, number));
     const soFar = estimates.slice(0, i + 1);
     const measured = contract.items.map((item) => measure(item, soFar, orders));
     const work = sum(measured, (each) => each.work);
     const earned = Math.floor((contract.days * (work - bidWork)) / bidWork);
     const offset = sum(orders, (order) => (order.added_quantity > 0 ? order.days : 0));
-    const allowed = contract.days + sum(orders, (order) => order.days) + Math.max(0, earned - offset);
+    const granted = contract.days + sum(orders, (order) => order.days);
+    const allowed = granted + Math.max(0, earned - offset);
     const values = measured.map((each) => adjust(each, soFar, allowed));
     const total = (key) => sum(values, (each) => each[key]);
     const [quality, fuel, stored] = ["quality", "fuel", "stored"].map(total);
@@ -166,7 +200,14 @@ function payEstimates(contract) {
     const step = Math.min(percent(contract.mobilization, ofItem), percent(original, ofAll));
     mobilization = final ? contract.mobilization : Math.max(mobilization, step);
 
-    const retained = work + (RULES.mobilization_is_retained ? mobilization : 0);
+    const busy = contract.items.some(({ id }) =>
+      sum(estimates[i].work, (entry) => (entry.item === id ? entry.quantity : 0)) > 0);
+    const elapsed = Math.round((contract.traffic * Math.min(days_charged, allowed)) / allowed);
+    traffic = final ? contract.traffic : Math.min(elapsed, busy ? Infinity : traffic);
+    const incentive = final ? incentiveFor(measured, granted) : 0;
+    const withheld = withholding(measured, soFar);
+
+    const retained = work - withheld + (RULES.mobilization_is_retained ? mobilization : 0);
     retainage = Math.min(
       percent(retained, RULES.retainage_percent),
       percent(original, RULES.retainage_cap_percent),
@@ -175,12 +216,16 @@ function payEstimates(contract) {
     if (final || (supplementB && !(behind && estimates[i - 1]?.behind))) retainage = 0;
 
     const damages = damagesTo(days_charged, allowed);
-    const due = work + quality + fuel + stored + mobilization - retainage - damages - paid;
+    const due = work + quality + fuel + stored + mobilization + traffic + incentive -
+      withheld - retainage - damages - paid;
     held = !held && due > 0 && due < RULES.least_payment_cents;
     const unbilled = due < 0 && !(has("SP-7") && -due > RULES.refund_cents);
     const payment = !final && (held || unbilled) ? 0 : due;
     paid += payment;
-    return { number, work, quality, fuel, stored, mobilization, retainage, damages, payment };
+    return {
+      number, work, quality, fuel, stored, mobilization, traffic, incentive, withheld, retainage,
+      damages, payment,
+    };
   });
 }
 
@@ -204,12 +249,15 @@ answer(
     shelf_estimates: spec("its delivery by more than #"),
     mobilization_steps: Array.from(steps, (row) => row.slice(1).map(Number)),
     retainage_percent: spec("Retainage is # percent"),
-    retainage_cap_percent: spec("and at most # percent"),
+    retainage_cap_percent: spec("and is at most # percent"),
     large_contract_cents: cents("original amount is more than $#"),
     small_damages_cents: cents("days allowed costs $#"),
     large_damages_cents: cents("or $# if the original"),
     reduced_damages_percent: spec("opened costs # percent"),
     least_payment_cents: cents("$# is held"),
+    withheld_percent: spec("Department withholds # percent"),
+    final_withheld_percent: spec("it withholds # percent"),
+    incentive_cap_percent: spec("is limited to # percent"),
     corrections_take_newest: says("specification", "most recently placed"),
     fuel_pays_excess_only: says("specification", "that is beyond the band"),
     mobilization_is_retained: says("specification", "the sum of work and mobilization"),
@@ -218,6 +266,7 @@ answer(
     new_band_percent: figure("supplements", "percent read # percent"),
     release_from: dated("B"),
     stored_from: dated("C"),
+    doubling_from: dated("E"),
     new_stored_percent: figure("supplements", "109.09(b) is #"),
     provision_band_percent: figure("special-provisions", "adjustments is # percent"),
     refund_cents: hundredths("special-provisions", "more than $#"),
