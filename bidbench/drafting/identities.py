@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, product
+from itertools import count, islice, product
 from string import ascii_uppercase, digits
 from typing import Any, Literal
 
@@ -72,7 +72,8 @@ class Disguise:
         # The ordinary words and the amounts among these must stay as they are.
         self._public = set(_WORD.findall(public))
         self._declared = set(_declared(world))
-        self._taken = f"{public}\n{transcripts}".casefold()
+        self._taken = set(re.findall(r"\d+|[^\W\d_]+", f"{public}\n{transcripts}".casefold()))
+        self._taken |= {_squeezed(i.text)[-_PHONE_DIGITS:] for i in self._identities}
         self._random = random.Random(0)
         self._stand_ins: dict[str, str] = {}
         self._numbers: dict[int, int] = {}
@@ -185,12 +186,12 @@ class Disguise:
     def _stand_in(self, original: str, candidates: Iterator[str]) -> str:
         key = _squeezed(original)
         if key not in self._stand_ins:
-            # A long input holds every short number, so the search has an end.
-            for _, new in zip(range(1000), candidates, strict=False):
+            # Short numbers can run out, so the search has an end.
+            for new in islice(candidates, 10_000):
                 if new.casefold() not in self._taken:
                     break
             self._stand_ins[key] = new
-            self._taken += f"\n{new.casefold()}"
+            self._taken.add(new.casefold())
         return self._stand_ins[key]
 
 

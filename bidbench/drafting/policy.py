@@ -61,8 +61,8 @@ async def check_policy(policy: str, world: World, given: dict[str, Any]) -> Chec
 
 def _invariant(name: str, given: object, policy: str, world: World) -> dict[str, Rule]:
     invariants = validate(Rules, {"invariants": {name: given}}, "the answer").invariants
-    quote = invariants[name].quote or ""
-    if not is_quoted(quote, policy):
+    quote = invariants[name].quote
+    if not quote or not is_quoted(quote, policy):
         raise InputError(f"invariants.{name}: its quote is not in the policy word for word.")
     if len(quote.split()) < _MIN_QUOTE_WORDS and quote not in _sentences(policy):
         raise InputError(f"invariants.{name}: give a whole sentence of the policy as its quote.")
