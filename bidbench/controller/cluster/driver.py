@@ -107,7 +107,7 @@ def _in_brief(error: BaseException) -> str:
     missing = [line for line in lines if line.startswith(("ModuleNotFoundError", "ImportError"))]
     if missing:
         return f"{missing[-1]}. Install bidbench in the Python that runs Ray there"
-    return f"Ray says: {lines[-1]:.300}"
+    return f"Ray says: {lines[-1]:.600}"
 
 
 def _members() -> dict[str, Member]:
@@ -139,6 +139,7 @@ async def _serve(connection: socket.socket, members: dict[str, Member]) -> None:
 
 def _main(address: str) -> None:
     with socket.socket(fileno=sys.stdin.fileno()) as connection:
+        connection.sendall(pack("imported"))
         try:
             ray.init(address, log_to_driver=False)
             members = _members()

@@ -25,7 +25,7 @@ from bidbench.controller.probe import ProbeError
 from bidbench.errors import InputError
 from bidbench.tether import tethered
 
-_CONNECT_S = 45
+_CONNECT_S = 15
 _CLOSE_S = 15
 # Each of these can make Ray upload a folder, which could hold graders.
 _UPLOADERS = ("RAY_JOB_CONFIG_JSON_ENV_VAR", "RAY_RUNTIME_ENV_HOOK")
@@ -152,6 +152,8 @@ def _driver(address: str) -> Iterator[socket.socket]:
 
 async def _members(heard: AsyncIterator[Any], address: str) -> list[Member]:
     members: list[Member] | str = f"no answer in {_CONNECT_S} s"
+    # Importing Ray is slow on a busy machine, and says nothing about the address.
+    await anext(heard, None)
     with anyio.move_on_after(_CONNECT_S):
         members = await anext(heard, "Ray's driver exited")
     if isinstance(members, str):
