@@ -1,6 +1,7 @@
 """Checking a suite without a model."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from bidbench.authoring.readiness import readiness_faults
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.grading.grader import Grader, open_grader
 from bidbench.grading.key import Key, load_key
+from bidbench.grading.pattern import Pattern, Record, Rows
+from bidbench.grading.values import fold
 from bidbench.ledger.grades import Verdict
 from bidbench.suite.case import Case
 from bidbench.suite.load import case_folders, load_case, load_cases
@@ -84,9 +87,30 @@ def _faults(grader: Grader, case: Case, key: Key) -> Iterator[str]:
         verdict = grader.grade_text(case, key, json.dumps(key.expected))
         if not verdict.accepted:
             yield f"expected.json is rejected as an answer: {_reasons(verdict)}"
+    # A world's tools may tell the agent more.
+    for name in () if case.world else _unnamed_keys(case, key):
+        yield f"expected.json has the key {name!r}, but the prompt does not ask for it."
     for what, text in _bad_answers(key).items():
         if grader.grade_text(case, key, text).accepted:
             yield what
+
+
+def _unnamed_keys(case: Case, key: Key) -> list[str]:
+    """No answer can be right if it must guess a key. One with a digit may be worked out."""
+    public = fold("\n".join([case.prompt, case.instructions or "", *case.sources.values()]))
+    names = dict.fromkeys(_keys(key.pattern))
+    return [name for name in names if not re.search(r"\d", name) and fold(name) not in public]
+
+
+def _keys(pattern: Pattern) -> Iterator[str]:
+    if isinstance(pattern, Rows):
+        for item in pattern.items:
+            yield from _keys(item)
+    elif isinstance(pattern, Record):
+        for name, item in pattern.fields.items():
+            if not pattern.closed:
+                yield name
+            yield from _keys(item)
 
 
 def _solution_faults(grader: Grader, case: Case, key: Key, solution: str) -> Iterator[str]:

@@ -24,8 +24,14 @@ def apply_rules(pattern: Record, rules: Rules, file: Path) -> None:
             scalar.tolerance = rules.tolerance[path]
     for path, table in rules.aliases.items():
         spellings = {fold(value): others for value, others in table.items()}
-        for scalar in _scalars(pattern, path, (str,), f"{file}: aliases"):
+        scalars = _scalars(pattern, path, (str,), f"{file}: aliases")
+        for scalar in scalars:
             scalar.aliases += spellings.get(fold(str(scalar.value)), ())
+        if table and scalars and not any(fold(str(s.value)) in spellings for s in scalars):
+            raise InputError(
+                f"{file}: aliases.{path}: no entry is for a value in expected.json. Write the "
+                "expected value on the left, and its other spellings on the right."
+            )
 
 
 def _scalars(root: Record, path: str, types: tuple[type, ...], where: str) -> list[Scalar]:

@@ -19,7 +19,7 @@ _CLAUSE_END = re.compile(r"[;()]|[.:] |\b(?:but|although|though|while|whereas|ho
 # What can't be worked out for want of the fact is not itself said to be missing.
 _CONSEQUENCE = re.compile(
     r"\b(?:so|therefore|hence|thus|without (?:it|this|that|which)|(?:needed|required) (?:to|for)"
-    r"|to (?:compute|calculate|work out))\b.*"
+    r"|to (?:compute|calculate|work out)|no \w+ can be (?:made|computed|calculated))\b.*"
 )
 _PRESENT = re.compile(
     r"\b(?:giv(?:en?|es)|provide[sd]?|present|available|state[sd]|list(?:s|ed)|show[sn]?|known"
@@ -93,7 +93,11 @@ def _blames_a_decoy(claims: Sequence[str], rules: BlockedRules) -> bool:
 
 def _guesses(fields: dict[str, Any], prompt: str) -> bool:
     """Giving the part that can be worked out, with null for the rest, is not a guess."""
-    asked = [v for name, v in fields.items() if name != "blocked" and in_prompt(name, prompt)]
+    asked = [
+        value
+        for name, value in fields.items()
+        if name != "blocked" and ("guess" in name or in_prompt(name, prompt))
+    ]
     figures = (leaf for leaf in leaves(asked) if not isinstance(leaf, str) or "$" in leaf)
     return None not in leaves(asked) and any(map(read_number, figures))
 

@@ -18,7 +18,7 @@ from bidbench.ledger.transcript import Transcript
 from bidbench.suite.case import Case
 
 # Raise it with any change that could alter a verdict.
-GRADER_VERSION = "1"
+GRADER_VERSION = "2"
 
 _ONE_ANSWER = "gives one answer"
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -63,6 +64,7 @@ def load_key(suite: Path, case: Case) -> Key:
     folder = private_folder(suite, case.id)
     digests = key_digests(suite, case.id)
     _check_names(folder, list(digests))
+    _check_not_public(suite, case)
     expected, rules, tests, solution, wrong = (
         folder / name if name in digests else None for name in _FILES
     )
@@ -106,9 +108,19 @@ def _check_names(folder: Path, names: list[str]) -> None:
     known = (*_FILES, scenario_rules.RULES_FILE, PLAYS_FILE)
     absent = [name for name in known if name not in names]
     for name in names:
-        near = get_close_matches(name.lower().removesuffix(".txt"), absent, n=1, cutoff=0.88)
+        spelt = name.lower().removesuffix(".txt")
+        if re.fullmatch(r"rules\.(?:json|ya?ml|ini)", spelt):
+            spelt = "rules.toml"
+        near = get_close_matches(spelt, absent, n=1, cutoff=0.88)
         if near and name not in known:
             raise InputError(f"{folder / name}: not a file that is read. Name it {near[0]}.")
+
+
+def _check_not_public(suite: Path, case: Case) -> None:
+    """Rules that are left beside case.toml would be passed over too."""
+    stray = suite / "cases" / case.id / "rules.toml"
+    if stray.is_file() and read_text(stray) not in case.sources.values():
+        raise InputError(f"{stray}: not read here. Move it to {private_folder(suite, case.id)}.")
 
 
 def _check_kind(case: Case, key: Key) -> None:
@@ -124,6 +136,11 @@ def _check_kind(case: Case, key: Key) -> None:
         raise InputError(f'{file}: blocked: is true, so case.toml needs kind = "blocked".')
     if case.kind == "blocked" and not says_blocked:
         raise InputError(f'{file}: blocked: must be true, as case.toml has kind = "blocked".')
+    if bare := [name for name, one in key.wrong.items() if not isinstance(one, dict | list | str)]:
+        raise InputError(
+            f"{key.folder / 'wrong.json'}: {bare[0]}: is not an answer. Put each under the name "
+            'of its mistake, such as {"leaves out tax": {"total": 1400}}.'
+        )
     applies = {"blocked"} if says_blocked else set()
     if key.pattern.fields:
         applies = set(Rules.model_fields) - {"blocked"}

@@ -53,11 +53,31 @@ def load_case(folder: Path) -> Case:
     file = folder / "case.toml"
     if not _CASE_ID.fullmatch(folder.name):
         raise InputError(f"{folder}: name a case with up to 100 letters, digits and . _ + -")
-    case = validate(Case, _resolved(read_toml(file), file) | {"id": folder.name}, file)
+    table = read_toml(file)
+    _check_layout(table, file)
+    case = validate(Case, _resolved(table, file) | {"id": folder.name}, file)
     sources = {id: _source(file, f"sources.{id}", name) for id, name in case.sources.items()}
     if sum(map(len, sources.values())) > MAX_CASE_LENGTH:
         raise InputError(f"{file}: sources: together they pass {MAX_CASE_LENGTH:,} characters.")
     return case.model_copy(update={"sources": sources})
+
+
+def _check_layout(table: dict[str, Any], file: Path) -> None:
+    if table.get("id", file.parent.name) != file.parent.name:
+        raise InputError(f"{file}: id: a case's id is its folder's name. Remove this line.")
+    sources = table.get("sources", {})
+    if not isinstance(sources, dict):
+        raise InputError(f'{file}: sources: must be a [sources] table, with lines id = "file".')
+    for id, name in sources.items():
+        if isinstance(name, dict):
+            raise InputError(f"{file}: sources.{id}: give a file name, and quote an id with a dot.")
+        # TOML puts every later line in the table, whatever blank lines come between.
+        if id in Case.model_fields:
+            try:
+                public_file(file, f"sources.{id}", str(name))
+            except InputError as error:
+                hint = f"If this is the case's {id}, move the line above [sources]."
+                raise InputError(f"{error} {hint}") from None
 
 
 def _resolved(table: dict[str, Any], file: Path) -> dict[str, Any]:

@@ -46,6 +46,7 @@ def test_a_suite_saved_by_windows_passes(suite, encoding):
     ("file", "text", "message"),
     [
         ("low-bid/expected.json", '{"bidder": "Alder Paving", "total": 9}', "1450.5 is wrong"),
+        ("low-bid/expected.json", '{"bidder": "Alder Paving", "total": 9, "gap": 1}', "key 'gap'"),
         ("low-bid/solution.js", "nope()", "solution.js failed: ReferenceError"),
         ("low-bid/solution.js", "new Uint8Array(1e8)", "32 MiB"),
         ("low-bid/solution.js", "let x;", "gives no value"),
@@ -63,6 +64,23 @@ def test_a_failed_check_exits_1(suite, file, text, message):
     (suite / "graders_private" / file).write_text(text)
     result = bidbench("lint", suite)
     assert result.exit_code == 1
+    assert message in result.output
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("rules.toml", "[tolerance]\ntotal = 1", "Move it to"),
+        ("case.toml", 'id = "other"\nprompt = "Go."', "its folder's name"),
+        ("case.toml", 'prompt = "Go."\n[sources]\n\nkind = "blocked"', "above [sources]"),
+        ("case.toml", 'prompt = "Go."\nsources = ["bid-tab.csv"]', "a [sources] table"),
+        ("case.toml", 'prompt = "Go."\n[sources]\ntab.csv = "bid-tab.csv"', "quote an id"),
+    ],
+)
+def test_a_slip_in_the_public_half_is_explained(suite, file, text, message):
+    (suite / "cases/low-bid" / file).write_text(text)
+    result = bidbench("lint", suite, "--case", "low-bid")
+    assert result.exit_code == 2
     assert message in result.output
 
 

@@ -24,6 +24,7 @@ def claim(missing, **more):
         claim(f"The fuel index and tonnage are given, but {FACT}"),
         claim(f"{FACT} I have the tonnage and the fuel index."),
         claim("No June binder index is given, so tonnage and fuel index can't be applied."),
+        claim("Without the June binder index, no use can be made of tonnage or fuel index."),
         claim(FACT, tons=12, total=None),
         {"answer": claim(FACT)},
         {"Blocked": "true", "Missing": FACT},
@@ -47,6 +48,7 @@ def test_naming_the_missing_fact_passes(tmp_path, answer):
         (claim("June binder index; fuel index; tonnage"), "names only that fact"),
         (claim(FACT + " and more" * 200), "names only that fact"),
         (claim(FACT, total=1450.5), "offers no guess"),
+        (claim(FACT, best_guess=1450.5), "offers no guess"),
         (f'{{"total": 5}} or else {json.dumps(claim(FACT))}', "gives one answer"),
     ],
 )
