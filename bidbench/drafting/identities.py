@@ -21,8 +21,10 @@ _FOUND_BY_FORM = {
     "reference": r"\b[A-Z]{1,4}-?\d{3,}(?:-\d+)*\b|(?<![\w$,.])\d{7,}\b",
 }
 _WORD = re.compile(r"[^\W_]+")
+# Latin, Greek and Cyrillic. Other scripts may put no space around a name.
+_SPACED = r"[0-9A-Za-z\u00c0-\u024f\u0370-\u052f]"
 # In a regular expression that a model wrote, a word may follow \b.
-_START, _END = r"(?:(?<![^\W_])|(?<=\\b))", r"(?![^\W_])"
+_START, _END = rf"(?:(?<!{_SPACED})|(?<=\\b))", f"(?!{_SPACED})"
 _GAP = r"[\W_]{0,3}"
 _NOT_A_NAME = re.compile(r"(?i).|mrs?|ms|miss|[djs]r|the|and|of|der?|la|v[ao]n")
 _NAMED_FREELY = ("goals", "invariants", "notes")
@@ -124,8 +126,9 @@ class Disguise:
         names = [word for word in words if not _NOT_A_NAME.fullmatch(word)]
         has_digits = any(c.isdecimal() for c in identity.text)
         if identity.kind == "person":
-            for word in names:
-                self._learn_words([word], self._name(word, "person"))
+            for part in re.split(r"[\s,.-]+", identity.text):
+                if _letters(part) and not _NOT_A_NAME.fullmatch(part):
+                    self._learn_words(_WORD.findall(part), self._name(part, "person"))
         elif identity.kind == "company" and names:
             name, last = self._name(names[0], "company"), words[-1]
             trade = last if last.lower() in self._public and names[1:] else "Company"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -20,7 +20,7 @@ _METHODS = ("get", "post", "put", "patch", "delete")
 
 class _Parameter(BaseModel):
     name: str
-    place: str = Field(alias="in")
+    place: Literal["path", "query", "header", "cookie"] = Field(alias="in")
     required: bool = False
     description: str | None = None
     shape: Any = Field(None, alias="schema")

@@ -110,6 +110,13 @@ def test_an_identity_has_one_stand_in_however_it_is_written(world):
     assert disguise("3125550142") == "312" + phone.replace("-", "")
 
 
+@pytest.mark.parametrize("name", ["廖春航", "राहुल", "Дурузу", "O'Brien"])
+def test_a_name_is_replaced_in_any_script(world, name):
+    disguise = disguise_of(world, person=[name])
+    assert disguise(name) != name
+    assert disguise(f"我是{name}先生") == f"我是{disguise(name)}先生"
+
+
 def test_words_amounts_and_sql_that_only_resemble_an_identity_stay(world):
     disguise = disguise_of(
         world, person=["Max Will"], company=["Select Key Freight"], reference=["L-250", "B-50"]

@@ -194,7 +194,10 @@ BOMB = "a0: &a0 {k: v}\n" + "".join(
         ("swagger: '2.0'", "Swagger 2"),
         ("", "OpenAPI 3.0 or 3.1"),
         ("openapi: 3.1.0", "no operation"),
-        ("openapi: 3.1.0\npaths: {/a: {get: {parameters: [{in: path}]}}}", "parameters: name"),
+        (
+            "openapi: 3.1.0\npaths: {/a: {get: {parameters: [{name: a, in: Query}]}}}",
+            "parameters: in",
+        ),
     ],
     ids=range(8),
 )
