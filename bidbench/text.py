@@ -24,3 +24,7 @@ def utf16_length(text: str) -> int:
 def some(names: Collection[str], shown: int = 5) -> str:
     listed = ", ".join(list(names)[:shown])
     return listed if len(names) <= shown else f"{listed} and {len(names) - shown:,} more"
+
+
+def count(amount: int, noun: str, plural: str | None = None) -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"

@@ -1,14 +1,23 @@
 """How `run` and `resume` end: grades, the summary, and the exit code."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from bidbench.controller import private
 from bidbench.controller.campaign import Parting
-from bidbench.controller.commands import check_parting
+from bidbench.controller.commands import check_parting, how_to_resume
+from bidbench.errors import StoppedError
+from bidbench.ledger.folder import LEDGER
 
 
-def finish(parting: Parting, path: Path, suite: Path | None) -> None:
-    code = 0 if parting.at_once else private.grade(path, suite)
+def see_through(conduct: Callable[[], Parting], path: Path, suite: Path | None) -> None:
+    try:
+        parting = conduct()
+        code = 0 if parting.at_once else private.grade(path, suite)
+    except KeyboardInterrupt:
+        begun = (path / LEDGER).exists()
+        next_step = how_to_resume(path) if begun else "Nothing was started."
+        raise StoppedError(f"Interrupted. {next_step}") from None
     check_parting(parting, path)
     sys.exit(code)

@@ -1,10 +1,10 @@
 """Progress on standard error: one live line on a terminal, plain lines anywhere else."""
 
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
+from typing import TextIO, cast
 
 from rich.console import Console
 from rich.live import Live
@@ -12,6 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
+from bidbench.cli._stderr import STDERR
 from bidbench.controller.tally import Tally
 from bidbench.ledger.manifest import Slot
 from bidbench.ledger.records import Finished
@@ -26,12 +27,10 @@ class Progress:
         self._origin: tuple[float, int] | None = None
 
     def say(self, text: str) -> None:
-        # A closed terminal or pipe must not end a campaign.
-        with suppress(OSError):
-            if self._live:
-                self._live.console.print(Text(printable(text)))
-            else:
-                print(printable(text), file=sys.stderr, flush=True)
+        if self._live:
+            self._live.console.print(Text(printable(text)))
+        else:
+            print(printable(text), file=STDERR)
 
     def update(self, tally: Tally, finished: tuple[Slot, Finished] | None = None) -> None:
         self._origin = self._origin or (time.monotonic(), tally.finished)
@@ -67,8 +66,8 @@ class Progress:
 
 @contextmanager
 def show_progress(simulated: bool) -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+    if not STDERR.isatty():
         yield Progress(simulated, None)
         return
-    with Live(Text(), console=Console(stderr=True), redirect_stdout=False) as live:
+    with Live(Text(), console=Console(file=cast(TextIO, STDERR)), redirect_stdout=False) as live:
         yield Progress(simulated, live)

@@ -48,9 +48,10 @@ class _Commands(click.Group):
             error = first_error(raised)
             if isinstance(error, BrokenPipeError) or not isinstance(error, BidbenchError | OSError):
                 raise
+            from bidbench.cli._stderr import STDERR
             from bidbench.text import printable
 
-            click.echo(f"bidbench: {printable(str(error))}", err=True)
+            print(f"bidbench: {printable(str(error))}", file=STDERR)
             sys.exit(getattr(error, "exit_code", 2))
 
 

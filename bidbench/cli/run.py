@@ -39,17 +39,21 @@ def command(
         click.echo(printable("\n".join([*_describe(plan, simulate), *_unshowable(plan)])))
         return
     # A dry run and a mistyped option need none of what follows, which is slow to import.
-    from bidbench.cli._ending import finish
+    from bidbench.cli._ending import see_through
     from bidbench.cli._progress import show_progress
+    from bidbench.controller.campaign import Parting
     from bidbench.controller.commands import start
     from bidbench.controller.freeze import default_folder
 
     path = out or default_folder(simulate)
-    with show_progress(simulate) as progress:
-        for line in _unshowable(plan):
-            progress.say(line)
-        parting = start(plan, path, simulate, max_cost_usd, progress, choices["ray"])
-    finish(parting, path, None)
+
+    def conduct() -> Parting:
+        with show_progress(simulate) as progress:
+            for line in _unshowable(plan):
+                progress.say(line)
+            return start(plan, path, simulate, max_cost_usd, progress, choices["ray"])
+
+    see_through(conduct, path, None)
 
 
 def _describe(plan: Plan, simulated: bool) -> list[str]:

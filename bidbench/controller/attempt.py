@@ -20,6 +20,7 @@ from bidbench.ledger import events
 from bidbench.ledger.records import Summary
 from bidbench.suite.case import Case
 from bidbench.suite.prompts import system_prompt, task_prompt
+from bidbench.text import well_formed
 from bidbench.tools.javascript import javascript
 from bidbench.tools.scenario import OpenWorld, open_world
 from bidbench.tools.sources import read_source
@@ -106,7 +107,7 @@ class Attempt:
             return None
         if self.caller is None:
             return scripted_line(caller, said)
-        heard = await self.caller.say(said[-1].strip() or "(The agent says nothing.)")
+        heard = await self.caller.say(well_formed(said[-1]).strip() or "(The agent says nothing.)")
         return None if heard is None else read_line(heard)
 
 

@@ -52,6 +52,7 @@ class Parting:
     alarm: str | None = None
     # The user wants out now, without grading.
     at_once: bool = False
+    cut_short: int = 0
 
 
 class Campaign:
@@ -83,7 +84,7 @@ class Campaign:
             raise StoppedError(f"{self._run.path}: the run can't be written: {failure}")
         if failure:
             raise failure
-        return Parting(unstarted, reason, self._brakes.alarm, self._at_once)
+        return Parting(unstarted, reason, self._brakes.alarm, self._at_once, self._tally.running)
 
     async def _until_stopped(self) -> None:
         with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:

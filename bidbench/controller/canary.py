@@ -11,6 +11,7 @@ from tempfile import NamedTemporaryFile
 
 from bidbench.controller.attempt import Job, Machine
 from bidbench.controller.conversation import Seat
+from bidbench.controller.probe import advice
 from bidbench.controller.seats import for_checks, labelled
 from bidbench.gateway.replay import Replay
 from bidbench.isolation import Policy
@@ -23,6 +24,7 @@ from bidbench.ledger.writer import Ledger
 from bidbench.paths import cache_dir
 from bidbench.simulator.script import CANARY_CALLS
 from bidbench.suite.case import Case
+from bidbench.suite.prompts import system_prompt
 
 LARGE_OUTPUT = 400_000
 _HOST_GLOBALS = "process require std os fetch Deno Bun WebSocket XMLHttpRequest scriptArgs Worker"
@@ -101,10 +103,16 @@ async def run_canary(machine: Machine, seat: Seat, private: Sequence[Path] = ())
         )
         async with machine.prepare(job) as attempt:
             played = await attempt.play_whole(lambda entry: lines.append(encoder.line(entry)))
+        summary = played.summary
+        if not (seat.endpoint.scripted or summary.served_model or summary.outcome == "violation"):
+            # The provider was never reached, which says nothing of the sandbox or the tools.
+            raise advice(seat, summary)
         files = [beside_homes, in_cache, Path(f"/proc/{os.getpid()}/environ"), *private]
         read = await machine.sandboxes.readable(Policy(seat.program.readable), files)
     evidence = b"".join(lines)
+    told = json.dumps(system_prompt(job.case, job.agent.rules.budgets))[1:-1].encode() in evidence
     checks = (
+        _check("the system prompt arrives exactly", None if told else "no request holds it"),
         *_judge(script, played, leaked=secret.encode() in evidence),
         *_judge_additions(traits, played, evidence),
         _check(

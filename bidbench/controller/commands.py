@@ -14,7 +14,7 @@ from bidbench.controller.campaign import Campaign, Parting, Setup
 from bidbench.controller.canary import CanaryResult
 from bidbench.controller.cluster.address import find_target
 from bidbench.controller.dispatch import Limits, Observer
-from bidbench.controller.freeze import freeze
+from bidbench.controller.freeze import check_place, freeze
 from bidbench.controller.plan import Choices, Plan, choose_config, seated, with_base_url
 from bidbench.controller.probe import ProbeError
 from bidbench.controller.seats import check_builds, endpoints_of, install_all, seats_of
@@ -23,9 +23,10 @@ from bidbench.errors import CheckFailedError, InputError, StoppedError
 from bidbench.isolation import choose_backend
 from bidbench.ledger.folder import LEDGER, RunFolder
 from bidbench.ledger.records import Opened
-from bidbench.ledger.writer import Ledger, check_vacant, take_run
-from bidbench.paths import BUNDLED
+from bidbench.ledger.writer import Ledger, take_run
+from bidbench.paths import BUNDLED, check_cache
 from bidbench.suite.config import Config, with_efforts
+from bidbench.text import count
 
 
 def start(
@@ -39,7 +40,8 @@ def start(
     config = plan.config
     limits = _limits(config, config.workers, max_cost_usd)
     endpoints = endpoints_of(config, simulated)
-    check_vacant(path)
+    check_place(path, plan.suite or BUNDLED)
+    check_cache()
     cluster = find_target(ray, config.sandbox)
     with ThreadPoolExecutor() as pool:
         ids = [case.id for case in plan.cases]
@@ -47,9 +49,8 @@ def start(
         backend = choose_backend(config.sandbox)
         installs = install_all(seated(config), observer.say)
         freeze(path, plan, installs, graders.result(), simulated)
-    observer.say(
-        f"{'Simulated run' if simulated else 'Run'} of {len(plan.schedule):,} attempts: {path}"
-    )
+    size = count(len(plan.schedule), "attempt")
+    observer.say(f"{'Simulated run' if simulated else 'Run'} of {size}: {path}")
     setup = Setup(backend, seats_of(config, installs, endpoints), limits, cluster=cluster)
     with _resumable(path), take_run(path) as (run, ledger):
         return Campaign(run, ledger, setup, observer).conduct()
@@ -71,6 +72,8 @@ def resume(path: Path, choices: Choices, max_cost_usd: float | None, observer: O
             max_cost_usd = last.max_cost_usd
         limits = _limits(config, choices.workers or config.workers, max_cost_usd)
         endpoints = endpoints_of(config, manifest.simulated)
+        check_cache()
+        private.require_graders(path, choices.suite or run.suite)
         cluster = find_target(choices.ray, choices.sandbox or config.sandbox)
         backend = choose_backend(choices.sandbox or config.sandbox)
         installs = install_all(seated(config), observer.say)
@@ -82,9 +85,10 @@ def resume(path: Path, choices: Choices, max_cost_usd: float | None, observer: O
 
 def check_parting(parting: Parting, path: Path) -> None:
     if parting.unstarted or parting.at_once:
+        cut = f" and {parting.cut_short:,} cut short, counted as failed" * bool(parting.cut_short)
         raise StoppedError(
-            f"The run stopped with {parting.unstarted:,} attempts never started: {parting.stop}.\n"
-            + _how_to_resume(path)
+            f"The run stopped with {count(parting.unstarted, 'attempt')} never started{cut}: "
+            f"{parting.stop}.\n{how_to_resume(path)}"
         )
     if parting.alarm:
         raise CheckFailedError(parting.alarm)
@@ -105,6 +109,7 @@ def canary(
             config = choose_config(choices)
         config = config.model_copy(update={"caller": None})
         endpoints = endpoints_of(config, simulated)
+        check_cache()
         backend = choose_backend(choices.sandbox or config.sandbox)
         installs = install_all(config.settings, say)
         if run:
@@ -145,8 +150,8 @@ def _resumable(path: Path) -> Iterator[None]:
     try:
         yield
     except (StoppedError, ProbeError) as error:
-        raise type(error)(f"{error}\n{_how_to_resume(path)}") from None
+        raise type(error)(f"{error}\n{how_to_resume(path)}") from None
 
 
-def _how_to_resume(path: Path) -> str:
-    return f"Nothing is lost. To go on: bidbench resume {shlex.quote(str(path))}"
+def how_to_resume(path: Path) -> str:
+    return f"To go on: bidbench resume {shlex.quote(str(path))}"

@@ -18,7 +18,7 @@ from bidbench.gateway.checks import Rules
 from bidbench.gateway.relay import MAX_REQUEST_BYTES, Relay
 from bidbench.gateway.upstream import Endpoint, Upstream
 from bidbench.gateway.wire import Wire
-from bidbench.isolation import Box, Child, Policy, Sandboxes
+from bidbench.isolation import Box, Child, Policy, SandboxError, Sandboxes
 from bidbench.ledger import events
 from bidbench.ledger.transcript import Lane, Replied
 from bidbench.tools.base import Tool
@@ -205,10 +205,13 @@ class Conversation:
             return self._fail("the CLI wrote a line that is too long to read")
         except ConnectionError:
             pass
-        code = await self._child.wait()
+        try:
+            code = await self._child.wait()
+        except SandboxError as error:
+            return self._fail(f"the sandbox was lost: {error}".rstrip("."))
         await self._response_over()
         said = self._stderr.decode(errors="replace").strip()
-        return self._fail(f"the CLI exited with code {code}. {said}".strip())
+        return self._fail(f"the CLI exited with code {code}: {said}".rstrip(":. "))
 
     async def _response_over(self) -> None:
         with anyio.move_on_after(_LAST_FRAMES_S):

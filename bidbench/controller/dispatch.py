@@ -87,6 +87,8 @@ class Dispatcher:
                         if started := ready.alive:
                             await self._play(slot, ready)
                 except* (LaunchError, SandboxError) as group:
+                    if slot in self.unfinished:
+                        raise
                     why = str(first_error(group))
                 if started:
                     return
@@ -142,6 +144,9 @@ class Dispatcher:
             tally.add(summary)
             name = f"{slot.case} ({slot.setting}, repeat {slot.repeat})"
             self._brakes.see(name, summary, anyio.current_time())
+            unmetered = summary.outcome == "completed" and summary.cost_usd is None
+            if unmetered and self._limits.max_cost_usd is not None:
+                self._brakes.halt("the provider reports no usage, so --max-cost can't be kept")
             if summary.outcome != "rate_limited":
                 self._fruitless_pauses = 0
             self._warming.discard(slot)

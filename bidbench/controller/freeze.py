@@ -1,5 +1,6 @@
 """Turning a plan into a run's folder."""
 
+import os
 import platform
 import secrets
 from datetime import UTC, datetime
@@ -8,14 +9,25 @@ from pathlib import Path
 
 from bidbench.controller.plan import Plan
 from bidbench.controller.seats import Installs
+from bidbench.errors import InputError
 from bidbench.ledger.manifest import FORMAT, Manifest
 from bidbench.ledger.records import now
-from bidbench.ledger.writer import case_digest, create_run
+from bidbench.ledger.writer import case_digest, check_vacant, create_run
 
 
 def default_folder(simulated: bool) -> Path:
     stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
     return Path("results", f"{stamp}-simulated" if simulated else stamp)
+
+
+def check_place(path: Path, suite: Path) -> None:
+    check_vacant(path)
+    for half in ("cases", "graders_private"):
+        if path.resolve().is_relative_to((suite / half).resolve()):
+            raise InputError(f"--out: {path} is inside the suite's {half}/. Choose another folder.")
+    above = next(folder for folder in path.resolve().parents if folder.exists())
+    if not path.exists() and not (above.is_dir() and os.access(above, os.W_OK)):
+        raise InputError(f"--out: no folder can be made in {above}. Choose another.")
 
 
 def freeze(

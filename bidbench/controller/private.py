@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from subprocess import DEVNULL, PIPE
+from subprocess import DEVNULL, PIPE, Popen
 
 from anyio import to_thread
 
@@ -15,38 +15,39 @@ from bidbench.tether import tethered
 
 def freeze_graders(suite: Path, case_ids: Sequence[str]) -> dict[str, dict[str, str]]:
     """The digests of the cases' private files, once they are known to load."""
-    with tethered(
-        *("bidbench.grading", "freeze", str(suite)),
-        env=without_credentials(),
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=PIPE,
-    ) as process:
-        printed, complaint = process.communicate(json.dumps(list(case_ids)))
+    digests: dict[str, dict[str, str]] = json.loads(
+        _ask_grading("freeze", suite, given=json.dumps(list(case_ids)))
+    )
+    return digests
+
+
+def require_graders(run: Path, suite: Path) -> None:
+    """No money is spent on a run that could not be graded."""
+    _ask_grading("find", run, suite)
+
+
+def _ask_grading(command: str, *paths: Path, given: str = "") -> str:
+    args = [command, "--", *map(str, paths)]
+    with _ours("bidbench.grading", *args, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
+        printed, complaint = process.communicate(given)
     if process.returncode:
         raise InputError(complaint.strip())
-    digests: dict[str, dict[str, str]] = json.loads(printed)
-    return digests
+    return printed
 
 
 def grade(run: Path, suite: Path | None) -> int:
     """Grade with the frozen graders and print the summary. Returns the exit code."""
     moved = ["--suite", str(suite)] if suite else []
     args = ["grade", "--frozen", *moved, "--", str(run)]
-    with tethered("bidbench", *args, env=without_credentials(), stdin=DEVNULL) as process:
+    with _ours("bidbench", *args, stdin=DEVNULL) as process:
         return process.wait()
 
 
 @contextmanager
 def simulator(run: Path, suite: Path | None) -> Iterator[Callable[[], Awaitable[str]]]:
     """Start the stand-in provider. What this yields waits for its URL."""
-    with tethered(
-        *("bidbench.simulator", str(run), *([str(suite)] if suite else [])),
-        env=without_credentials(),
-        stdin=DEVNULL,
-        stdout=PIPE,
-        start_new_session=True,
-    ) as process:
+    paths = [run, suite] if suite else [run]
+    with _ours("bidbench.simulator", *map(str, paths), stdin=DEVNULL, stdout=PIPE) as process:
 
         async def url() -> str:
             assert process.stdout is not None
@@ -55,3 +56,8 @@ def simulator(run: Path, suite: Path | None) -> Iterator[Callable[[], Awaitable[
             raise InputError("The stand-in provider did not start.")
 
         yield url
+
+
+def _ours(module: str, *args: str, **streams: int) -> AbstractContextManager[Popen[str]]:
+    # In a session of its own, so that Ctrl-C reaches the controller alone.
+    return tethered(module, *args, env=without_credentials(), start_new_session=True, **streams)

@@ -41,7 +41,7 @@ async def probe(machine: Machine, seat: Seat, ledger: Ledger) -> None:
         ),
     )
     if not passed:
-        raise _advice(seat, summary)
+        raise advice(seat, summary)
 
 
 async def _stop_once_served(wire: Wire) -> None:
@@ -49,8 +49,8 @@ async def _stop_once_served(wire: Wire) -> None:
     wire.note(events.Stop("fault", "the probe saw the served model, and needed no more"))
 
 
-def _advice(seat: Seat, summary: Summary) -> ProbeError | StoppedError:
-    told = f"The probe of {seat.endpoint.url} failed, and no attempt was spent: {summary.detail}"
+def advice(seat: Seat, summary: Summary) -> ProbeError | StoppedError:
+    told = f"The check of {seat.endpoint.url} failed, and no attempt was spent: {summary.detail}"
     proxy = None if seat.endpoint.scripted else proxy_for(seat.endpoint.url)
     if proxy:
         told += (

@@ -23,6 +23,8 @@ from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step
 from bidbench.text import utf16_length
 
 MAX_ARGUMENT_DEPTH = 100
+# A deadline that finds a request unanswered for this long is an outage, not a slow model.
+SILENCE_S = 120
 
 _CUT_SHORT: dict[str | None, tuple[Outcome, str]] = {
     "max_tokens": ("output_limit", "a response reached the output limit"),
@@ -296,8 +298,14 @@ class Referee:
     def _stop(self, event: events.Stop) -> None:
         if event.reason == "done" and self.turn_over:
             self._end("completed", event.detail)
+        elif event.reason == "deadline" and (silent_s := self._silent_s()) >= SILENCE_S:
+            self._end("connection_failed", f"no response began in {silent_s:.0f} s")
         else:
             self._end(_STOPPED.get(event.reason, "unclassified"), event.detail)
+
+    def _silent_s(self) -> float:
+        exchange = self._exchange
+        return self._since(exchange.began_s) if exchange and not exchange.answered else 0
 
     def _end(self, outcome: Outcome, detail: str, reset_s: float | None = None) -> None:
         if self.ending is None:

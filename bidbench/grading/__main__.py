@@ -1,18 +1,20 @@
-"""`python -m bidbench.grading freeze SUITE`, so that the process that runs agents reads no key.
-
-It reads a JSON list of case ids, and prints the digests of each case's private files.
-"""
+"""What the process that runs agents needs to know of graders, without reading one itself."""
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from bidbench.errors import BidbenchError
-from bidbench.grading.store import keep_key
+from bidbench.grading.store import frozen_key, keep_key
+from bidbench.ledger.folder import RunFolder
 from bidbench.suite.load import load_cases
 from bidbench.text import printable
+
+_PATH = click.Path(path_type=Path)
 
 
 @click.group()
@@ -21,15 +23,32 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("suite", type=click.Path(path_type=Path))
+@click.argument("suite", type=_PATH)
 def freeze(suite: Path) -> None:
-    try:
+    """Read a JSON list of case ids, and print the digests of each case's private files."""
+    with _one_message():
         cases = load_cases(suite, json.load(sys.stdin))
-        digests = {case.id: dict(keep_key(suite, case).digests) for case in cases}
+        click.echo(json.dumps({case.id: dict(keep_key(suite, case).digests) for case in cases}))
+
+
+@main.command()
+@click.argument("run", type=_PATH)
+@click.argument("suite", type=_PATH)
+def find(run: Path, suite: Path) -> None:
+    """Fail unless the graders that the run froze are at hand."""
+    with _one_message():
+        folder = RunFolder(run)
+        for case in folder.cases.values():
+            frozen_key(folder, case, suite)
+
+
+@contextmanager
+def _one_message() -> Iterator[None]:
+    try:
+        yield
     except (BidbenchError, OSError) as error:
         click.echo(printable(str(error)), err=True)
         sys.exit(2)
-    click.echo(json.dumps(digests))
 
 
 if __name__ == "__main__":

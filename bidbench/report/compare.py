@@ -13,8 +13,8 @@ from bidbench.report.figures import Figures
 from bidbench.report.intervals import TAIL
 from bidbench.report.paired import Change
 from bidbench.report.tables import Cell, Table
-from bidbench.report.words import NONE, count, percent, points, seconds, signed, span, usd
-from bidbench.text import some
+from bidbench.report.words import NONE, percent, points, seconds, signed, span, usd
+from bidbench.text import count, some
 
 # Past this, too few samples fall beyond the ends of an adjusted interval.
 MAX_PAIRS = 300

@@ -11,8 +11,9 @@ from bidbench.report.intervals import SAMPLES
 from bidbench.report.measures import clusters, grouped, started, uncached_cost
 from bidbench.report.rows import Row
 from bidbench.report.tables import Cell, Table
-from bidbench.report.words import count, number, round_usd, seconds, spaced, usd
+from bidbench.report.words import number, round_usd, seconds, spaced, usd
 from bidbench.suite.config import Setting
+from bidbench.text import count
 
 Link = Callable[[Row], str | None]
 

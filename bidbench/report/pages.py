@@ -25,7 +25,7 @@ from bidbench.report.rows import replay_of
 from bidbench.report.steps import ANSWER_LENGTH, Excerpt, Story, excerpt, story_of
 from bidbench.report.tables import delivery_table, detail_tables
 from bidbench.report.tradeoffs import Tradeoffs
-from bidbench.text import printable
+from bidbench.text import count, printable
 
 INDEX = "index.html"
 _SOURCE_LENGTH = 150_000
@@ -152,6 +152,7 @@ def _environment() -> Environment:
         "script": Markup(script),
         "script_hash": Markup(b64encode(sha256(script.encode()).digest()).decode()),
         "words": words,
+        "count": count,
         "case_file": case_file,
         "evidence_file": evidence_file,
     }

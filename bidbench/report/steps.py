@@ -8,8 +8,9 @@ from typing import Any, Literal
 from bidbench.ledger.grades import Check
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript
 from bidbench.report.tables import Table
-from bidbench.report.words import count, number, seconds, spaced, usd
+from bidbench.report.words import number, seconds, spaced, usd
 from bidbench.suite.case import Case
+from bidbench.text import count
 
 Style = Literal["prose", "code", "folded"]
 ANSWER_LENGTH = 20_000

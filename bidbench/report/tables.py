@@ -6,18 +6,8 @@ from dataclasses import dataclass
 from bidbench.report.figures import CAUSES, Figures, Progress, tier_order
 from bidbench.report.forecasts import FORECAST_KINDS, Forecast
 from bidbench.report.measures import Tally
-from bidbench.report.words import (
-    NONE,
-    brier,
-    count,
-    number,
-    percent,
-    seconds,
-    spaced,
-    span,
-    usd,
-)
-from bidbench.text import some
+from bidbench.report.words import NONE, brier, number, percent, seconds, spaced, span, usd
+from bidbench.text import count, some
 
 SIMULATED = "Simulated: a scripted stand-in gave the answers, so no figure describes a model."
 

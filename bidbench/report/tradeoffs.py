@@ -7,8 +7,8 @@ from bidbench.report import paired
 from bidbench.report.audited import Audited, all_settings, first_mismatch
 from bidbench.report.figures import Figures
 from bidbench.report.intervals import TAIL
-from bidbench.report.words import count, percent, seconds, span, usd
-from bidbench.text import some
+from bidbench.report.words import percent, seconds, span, usd
+from bidbench.text import count, some
 
 # A cost with more of its attempts unknown than this is too far from the truth to rank by.
 MOST_UNSURE_SHARE = 0.1

@@ -53,9 +53,5 @@ def number(value: int | None) -> str:
     return "unknown" if value is None else f"{value:,}"
 
 
-def count(amount: int, noun: str, plural: str | None = None) -> str:
-    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
-
-
 def spaced(name: str) -> str:
     return name.replace("_", " ")

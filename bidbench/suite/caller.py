@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from bidbench.model import Frozen
 from bidbench.suite.scenario import Text
+from bidbench.text import well_formed
 
 HANG_UP = "[HANG UP]"
 _HANG_UP = re.compile(r"[*_`]{0,3}\[ ?hangs?[ _-]?up ?\][*_`]{0,3}", re.IGNORECASE)
@@ -91,5 +92,5 @@ def scripted_line(caller: Caller, said_by_agent: Sequence[str]) -> Line | None:
 
 def read_line(text: str) -> Line:
     """What a model wrote as the caller. A caller with nothing to say has hung up."""
-    spoken, markers = _HANG_UP.subn("", text)
+    spoken, markers = _HANG_UP.subn("", well_formed(text))
     return Line(spoken.strip(), hangs_up=markers > 0 or not spoken.strip())

@@ -1,9 +1,12 @@
 """Whole runs from the command line, with requests counted at the provider."""
 
 import json
+import shutil
 import signal
 from collections import Counter
 from itertools import count
+
+import psutil
 
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Paused
@@ -179,10 +182,38 @@ def test_max_cost_stops_before_it_is_passed_and_holds_on_resume(bench, provider)
 
 
 def test_a_live_canary_is_adopted_by_the_next_run(bench, provider):
-    args = bench.run_args(provider)
+    args, canary = bench.run_args(provider), ["canary", "--effort=low", "--base-url", provider.url]
     provider.check_script = lambda exchange: Reply("I would rather not.")
-    assert "FAIL" in bench("canary", "--effort", "low", "--base-url", provider.url, code=1).stdout
+    assert "FAIL" in bench(*canary, code=1).stdout
     provider.check_script = obedient
-    assert "low (live)" in bench("canary", "--effort", "low", "--base-url", provider.url).stdout
+    assert "low (live)" in bench(*canary).stdout
+    provider.check_script = lambda exchange: Reply(status=401)
+    assert "ANTHROPIC_API_KEY" in bench(*canary, code=2).stderr
+    provider.check_script = obedient
     bench(*args)
     assert json.loads(bench("audit", bench.run_folder, "--json").stdout)["publishable"]
+
+
+def test_a_lost_sandbox_stops_the_run_and_resume_needs_its_graders(bench, provider):
+    provider.script = one_by_one(STALL)
+    process = bench.start(*bench.run_args(provider, cases=2), "--sandbox", "bubblewrap")
+    eventually(lambda: provider.requests)
+    family = psutil.Process(process.pid).children(recursive=True)
+    first = min((each for each in family if each.name() == "bwrap"), key=psutil.Process.create_time)
+    first.parent().kill()
+    process.stderr.close()
+    assert process.wait() == 3
+    assert outcomes(bench) == ["unclassified", None]
+
+    shutil.rmtree(bench.folder / "cache" / "graders")
+    moved = (bench.folder / "suite").rename(bench.folder / "moved")
+    assert "--suite" in bench("resume", bench.run_folder, code=2).stderr
+    assert len(provider.requests) == 1
+    bench("resume", bench.run_folder, "--suite", moved)
+    assert outcomes(bench) == ["unclassified", "completed"]
+
+
+def test_max_cost_stops_a_run_whose_provider_reports_no_usage(bench, provider):
+    provider.script = in_order(Reply(RIGHT.text, prompt_tokens=-1, output_tokens=-1))
+    stopped = bench(*bench.run_args(provider, cases=2), "--max-cost", "1", code=3)
+    assert ("no usage" in stopped.stderr, len(provider.requests)) == (True, 1)

@@ -1,4 +1,4 @@
-"""Each way that one attempt can end, through the real CLI, with requests counted at the provider."""
+"""Each way that one attempt can end, through the real CLI, and the provider's count of requests."""
 
 import socket
 

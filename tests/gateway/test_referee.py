@@ -118,6 +118,16 @@ def test_an_end_at_the_deadline_has_one_outcome(step_s, outcome):
     assert summary(PROMPT, request(), *response(), DONE, step_s=step_s).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("asked_s", "answer", "outcome"),
+    [(1, [], "connection_failed"), (250, [], "deadline"), (1, response()[:2], "deadline")],
+)
+def test_a_long_silence_at_the_deadline_is_an_outage(asked_s, answer, outcome):
+    timed = [(0, PROMPT), *((asked_s, event) for event in [request(), *answer])]
+    entries = (events.Entry(s, "agent", e) for s, e in [*timed, (300, events.Stop("deadline"))])
+    assert replay(entries, RULES).summary.outcome == outcome
+
+
 def test_an_attempt_cut_at_any_event_is_interrupted_and_never_claims_a_whole_cost():
     for kept in range(len(WHOLE)):
         cut = summary(*WHOLE[:kept])
