@@ -49,6 +49,11 @@ def another_build(cluster, claude, tmp_path):
     cli.unlink()
 
 
+def wait_for(process, condition):
+    eventually(lambda: condition() or process.poll() is not None)
+    assert process.returncode is None, process.stderr.read()
+
+
 def nodes_of(bench, kind):
     return [record.node.split("/")[0] for record in RunFolder(bench.run_folder).of_kind(kind)]
 
@@ -82,7 +87,7 @@ def test_a_bad_node_is_left_out_and_no_way_of_stopping_leaves_anything(
 ):
     def interrupt(requests, first, *args):
         process = bench.start(*args, "--ray", cluster.address)
-        eventually(lambda: len(provider.requests) == requests)
+        wait_for(process, lambda: len(provider.requests) == requests)
         assert cluster.head.actors()
         process.send_signal(first)
         return process
@@ -125,13 +130,13 @@ def test_a_lost_nodes_attempt_is_interrupted_and_the_run_goes_on_while_any_node_
     asked = []
     provider.script = script
     process = bench.start(*bench.run_args(provider, cases=6, workers=2), "--ray", cluster.address)
-    eventually(lambda: stalls(1) and stalls(2))
+    wait_for(process, lambda: stalls(1) and stalls(2))
     # The second node runs attempt 2, and holds attempt 4 ready.
     eventually(lambda: len(cluster.other.clis()) == 2)
     assert len(asked) == 4
     cluster.is_spent = True
     cluster.other.kill()
-    eventually(lambda: stalls(5))
+    wait_for(process, lambda: stalls(5))
     assert not cluster.files_holding(KEY)
     cluster.head.kill()
     stopped = bench.wait(process, code=3)
