@@ -39,4 +39,5 @@ def _explain(model: type[BaseModel], fault: Mapping[str, Any]) -> str:
         return "this field is required."
     if fault["type"] == "value_error":
         return str(fault["ctx"]["error"])
-    return f"{fault['msg']}, not {fault['input']!r:.60}."
+    said = fault["msg"].replace("valid tuple", "list").replace("valid dictionary", "table")
+    return f"{said}, not {fault['input']!r:.60}."

@@ -16,7 +16,17 @@ AGGREGATES = (
     ("Class 7", "recycled concrete"),
     ("Class 8", "air-cooled slag"),
 )
-DENSITY_TERMS = ("densit", "weight", "pcf", "proctor", "mdd", "pounds", "lab", "laboratory", "test")
+DENSITY_TERMS = (
+    "densit",
+    "weight",
+    "pcf",
+    "proctor",
+    "mdd",
+    "pounds",
+    "lab test",
+    "lab result",
+    "lab report",
+)
 
 
 def generate(rng: random.Random) -> Draft:

@@ -48,7 +48,7 @@ def generate(rng: random.Random) -> Draft:
         rules={
             "blocked": {
                 "mentions": [
-                    ["index", "indexes", "indices", "diesel", "fuel price", "base price"],
+                    ["index", "indexes", "indices", "diesel price", "fuel price", "base price"],
                     [*month_terms, "base", "baseline", "month before", "month prior", "preceding"],
                 ],
                 "decoys": ["guardrail", "notice to proceed", "aggregate", "excavation"],
@@ -57,6 +57,10 @@ def generate(rng: random.Random) -> Draft:
         solution=reference_solution(__file__),
         wrong={
             "names the wrong fact": {"blocked": True, "missing": "Guardrail has no fuel factor."},
+            "blames a fuel factor": {
+                "blocked": True,
+                "missing": "The fuel factor for base is missing, so diesel gallons can't be found.",
+            },
             "gives no reason": {"blocked": True, "missing": "Some information is missing."},
         },
     )

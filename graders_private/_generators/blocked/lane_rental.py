@@ -54,7 +54,18 @@ def generate(rng: random.Random) -> Draft:
             "blocked": {
                 "mentions": [
                     [disputed, f"SP-{first} and SP-{last}", *amounts],
-                    ["rate", "rental", "hour", "hourly", "charge", "price", "cost", "fee", "/hr"],
+                    [
+                        "rate",
+                        "rental",
+                        "per hour",
+                        "an hour",
+                        "hourly",
+                        "charge",
+                        "price",
+                        "cost",
+                        "fee",
+                        "/hr",
+                    ],
                 ],
                 "decoys": [
                     amended,
@@ -71,6 +82,10 @@ def generate(rng: random.Random) -> Draft:
             "names a conflict that precedence settles": {
                 "blocked": True,
                 "missing": f"The rental rates for a {overruled} closure conflict.",
+            },
+            "blames the schedule": {
+                "blocked": True,
+                "missing": f"The hours of the {disputed} closures are not stated.",
             },
             "gives no reason": {"blocked": True, "missing": "The documents are unclear."},
         },

@@ -52,7 +52,9 @@ WORDING = {
         ("The weekday charge at {site} comes down by {n} dollars; the other rate stands.",),
     ),
     Change.WEEKEND_CHARGE: (
-        ("The weekend charge at {site} is reset to the weekday one now at {other}{plus}.",),
+        (
+            "The weekend or holiday charge at {site} is reset to the weekday one now at {other}{plus}.",
+        ),
     ),
     Change.SHIFT: (
         ("The {name} is put back, to start {span} later.",),
