@@ -12,7 +12,7 @@ demo: setup
 	@echo "Simulated report: $(DEMO)/report/index.html"
 
 test: lint
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -49,7 +49,7 @@ def js(code):
 
 
 class Provider:
-    """A scripted provider on a thread. It answers probes and canaries itself, and counts the rest."""
+    """A scripted provider on a thread. It keeps probes and canaries apart from other requests."""
 
     def __init__(self):
         self.script = in_order(RIGHT)

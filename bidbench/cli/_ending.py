@@ -11,13 +11,15 @@ from bidbench.errors import StoppedError
 from bidbench.ledger.folder import LEDGER
 
 
-def see_through(conduct: Callable[[], Parting], path: Path, suite: Path | None) -> None:
+def see_through(
+    conduct: Callable[[], Parting], path: Path, suite: Path | None, ray: str | None
+) -> None:
     try:
         parting = conduct()
         code = 0 if parting.at_once else private.grade(path, suite)
     except KeyboardInterrupt:
         begun = (path / LEDGER).exists()
-        next_step = how_to_resume(path) if begun else "Nothing was started."
+        next_step = how_to_resume(path, ray) if begun else "Nothing was started."
         raise StoppedError(f"Interrupted. {next_step}") from None
-    check_parting(parting, path)
+    check_parting(parting, path, ray)
     sys.exit(code)

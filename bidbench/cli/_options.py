@@ -1,4 +1,4 @@
-"""Options that `run`, `resume` and `canary` share."""
+"""Options that several commands share."""
 
 from math import isfinite
 from pathlib import Path
@@ -23,6 +23,12 @@ effort = click.option(
     "--effort", "efforts", default="all", metavar="all|low,high", help="Default: all in the config."
 )
 suite = click.option("--suite", type=FOLDER, metavar="DIR", help="Default: the bundled suite.")
+moved_suite = click.option(
+    "--suite",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the run's suite is, if it has moved.",
+)
 workers = click.option(
     "--workers", type=click.IntRange(1, 1024), metavar="N", help="Attempts at once."
 )

@@ -8,16 +8,12 @@ import click
 
 from bidbench.audit import audit_run
 from bidbench.audit.present import as_text, exit_code, expecting
+from bidbench.cli import _options as options
 
 
 @click.command("audit")
 @click.argument("run", type=click.Path(path_type=Path))
-@click.option(
-    "--suite",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Where the suite is, if it has moved.",
-)
+@options.moved_suite
 @click.option("--expect", metavar="DIGEST", help="Fail unless the run has this published digest.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 def command(run: Path, suite: Path | None, expect: str | None, as_json: bool) -> None:

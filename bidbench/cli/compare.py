@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from bidbench.cli.report import fail_under_option, json_option, suite_option
+from bidbench.cli._options import moved_suite
+from bidbench.cli.report import fail_under_option, json_option
 from bidbench.report.audited import notices, verdict_lines
 from bidbench.report.compare import compare, comparison_json, comparison_lines, comparison_table
 from bidbench.report.gates import gate_comparison
@@ -17,7 +18,7 @@ from bidbench.report.terminal import print_lines, print_tables
 @click.option("--baseline", metavar="SETTING", help="The setting of RUN to compare against.")
 @click.option("--candidate", metavar="SETTING", help="The setting to compare with the baseline.")
 @click.option("--shared-cases", is_flag=True, help="Leave out the cases that only one run has.")
-@suite_option
+@moved_suite
 @json_option
 @fail_under_option
 @click.option(

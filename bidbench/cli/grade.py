@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from bidbench.cli import _options as options
 from bidbench.grading.run import grade_run
 from bidbench.ledger.folder import RunFolder
 from bidbench.report.terminal import print_summary
@@ -12,12 +13,7 @@ from bidbench.text import printable
 
 @click.command("grade")
 @click.argument("run", type=click.Path(path_type=Path))
-@click.option(
-    "--suite",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Where the suite is, if it has moved.",
-)
+@options.moved_suite
 @click.option(
     "--frozen", is_flag=True, help="Use the graders that the run froze, not the current ones."
 )

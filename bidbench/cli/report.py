@@ -4,17 +4,12 @@ from pathlib import Path
 
 import click
 
+from bidbench.cli._options import moved_suite
 from bidbench.report.audited import as_json, audit_all, open_runs
 from bidbench.report.gates import gate_report, parse_score
 from bidbench.report.markdown import markdown
 from bidbench.report.tradeoffs import tradeoffs
 
-suite_option = click.option(
-    "--suite",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Where the suite is now, if it has moved.",
-)
 json_option = click.option(
     "--json", "to_json", is_flag=True, help="Print only the figures, as JSON."
 )
@@ -28,7 +23,7 @@ fail_under_option = click.option(
 
 @click.command("report")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="RUN...")
-@suite_option
+@moved_suite
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

@@ -21,9 +21,7 @@ from bidbench.ledger.folder import RunFolder
 @options.base_url
 @options.sandbox
 @options.ray
-@click.option(
-    "--suite", type=options.FOLDER, metavar="DIR", help="Where the suite is, if it moved."
-)
+@options.moved_suite
 def command(run: Path, max_cost_usd: float | None, **choices: Any) -> None:
     """Run the attempts of RUN that never started, with its frozen cases and config."""
 
@@ -31,4 +29,4 @@ def command(run: Path, max_cost_usd: float | None, **choices: Any) -> None:
         with show_progress(RunFolder(run).manifest.simulated) as progress:
             return resume(run, Choices(**choices), max_cost_usd, progress)
 
-    see_through(conduct, run, choices["suite"])
+    see_through(conduct, run, choices["suite"], choices["ray"])

@@ -53,7 +53,7 @@ def command(
                 progress.say(line)
             return start(plan, path, simulate, max_cost_usd, progress, choices["ray"])
 
-    see_through(conduct, path, None)
+    see_through(conduct, path, None, choices["ray"])
 
 
 def _describe(plan: Plan, simulated: bool) -> list[str]:

@@ -1,6 +1,5 @@
 """One controller's time with a run: check, dispatch what never started, and close."""
 
-import platform
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -18,7 +17,7 @@ from bidbench.controller.cluster.runner import open_cluster
 from bidbench.controller.conversation import Seat
 from bidbench.controller.dispatch import Dispatcher, Limits, Observer
 from bidbench.controller.plan import has_model_caller
-from bidbench.controller.seats import labelled
+from bidbench.controller.seats import labelled, platform_name
 from bidbench.controller.settle import count_unshowable, seal_abandoned
 from bidbench.controller.tally import Brakes, Tally
 from bidbench.errors import BidbenchError, StoppedError, first_error
@@ -128,7 +127,8 @@ class Campaign:
                     self._point_at(await stand_in())
                 else:
                     self._adopt_live_canaries(scored)
-                await checks.probe_each_provider(machine, self._seats, ledger)
+                for probed in await checks.probe_each_provider(machine, self._seats):
+                    probed.enter_in(ledger)
                 self._observer.update(self._tally)
                 await self._dispatcher.run(machine, self._to_launch(), self._job)
 
@@ -189,7 +189,7 @@ class Campaign:
         live = {name: s.endpoint for name, s in self._seats.items() if not s.endpoint.scripted}
         return Opened(
             bidbench=version("bidbench"),
-            platform=f"{platform.system()} {platform.release()} {platform.machine()}",
+            platform=platform_name(),
             sandbox=backend.name,
             sandbox_version=backend.version,
             sandbox_gaps=backend.gaps,

@@ -9,10 +9,9 @@ import anyio
 from bidbench.controller.attempt import Machine
 from bidbench.controller.canary import CanaryResult, run_canary
 from bidbench.controller.conversation import Seat
-from bidbench.controller.probe import probe
+from bidbench.controller.probe import ProbeResult, probe
 from bidbench.controller.seats import scripted_endpoint
 from bidbench.errors import CheckFailedError
-from bidbench.ledger.writer import Ledger
 from bidbench.simulator.script import obedient
 from bidbench.simulator.server import serve
 
@@ -57,12 +56,11 @@ def require_passed(results: Sequence[CanaryResult]) -> None:
         raise CheckFailedError("\n".join(["The canary failed:", *faults]))
 
 
-async def probe_each_provider(machine: Machine, seats: Mapping[str, Seat], ledger: Ledger) -> None:
+async def probe_each_provider(machine: Machine, seats: Mapping[str, Seat]) -> list[ProbeResult]:
     """Efforts share a connection, a credential and a model, so the first speaks for all."""
     distinct: dict[object, Seat] = {}
     for seat in seats.values():
         distinct.setdefault(
             (seat.rules.setting.agent, seat.rules.setting.model, seat.endpoint), seat
         )
-    for seat in distinct.values():
-        await probe(machine, seat, ledger)
+    return [await probe(machine, seat) for seat in distinct.values()]

@@ -52,12 +52,12 @@ def start(
     size = count(len(plan.schedule), "attempt")
     observer.say(f"{'Simulated run' if simulated else 'Run'} of {size}: {path}")
     setup = Setup(backend, seats_of(config, installs, endpoints), limits, cluster=cluster)
-    with _resumable(path), take_run(path) as (run, ledger):
+    with _resumable(path, ray), take_run(path) as (run, ledger):
         return Campaign(run, ledger, setup, observer).conduct()
 
 
 def resume(path: Path, choices: Choices, max_cost_usd: float | None, observer: Observer) -> Parting:
-    with _resumable(path), take_run(path) as (run, ledger):
+    with _resumable(path, choices.ray), take_run(path) as (run, ledger):
         manifest = run.manifest
         abandoned = [
             s for s in manifest.slots() if s.id in run.started and s.id not in run.finished
@@ -83,12 +83,12 @@ def resume(path: Path, choices: Choices, max_cost_usd: float | None, observer: O
         return Campaign(run, ledger, setup, observer).conduct()
 
 
-def check_parting(parting: Parting, path: Path) -> None:
+def check_parting(parting: Parting, path: Path, ray: str | None) -> None:
     if parting.unstarted or parting.at_once:
         cut = f" and {parting.cut_short:,} cut short, counted as failed" * bool(parting.cut_short)
         raise StoppedError(
             f"The run stopped with {count(parting.unstarted, 'attempt')} never started{cut}: "
-            f"{parting.stop}.\n{how_to_resume(path)}"
+            f"{parting.stop}.\n{how_to_resume(path, ray)}"
         )
     if parting.alarm:
         raise CheckFailedError(parting.alarm)
@@ -146,12 +146,13 @@ def _limits(config: Config, workers: int, max_cost_usd: float | None) -> Limits:
 
 
 @contextmanager
-def _resumable(path: Path) -> Iterator[None]:
+def _resumable(path: Path, ray: str | None) -> Iterator[None]:
     try:
         yield
     except (StoppedError, ProbeError) as error:
-        raise type(error)(f"{error}\n{how_to_resume(path)}") from None
+        raise type(error)(f"{error}\n{how_to_resume(path, ray)}") from None
 
 
-def how_to_resume(path: Path) -> str:
-    return f"To go on: bidbench resume {shlex.quote(str(path))}"
+def how_to_resume(path: Path, ray: str | None) -> str:
+    cluster = ["--ray", ray] if ray else []
+    return f"To go on: {shlex.join(['bidbench', 'resume', str(path), *cluster])}"

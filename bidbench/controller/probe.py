@@ -1,11 +1,13 @@
 """One tiny unscored request, so that a wrong key, address or model costs no attempts."""
 
+from dataclasses import dataclass
+
 import anyio
 
 from bidbench.controller.attempt import Job, Machine
 from bidbench.controller.conversation import Seat
 from bidbench.controller.seats import for_checks, labelled
-from bidbench.errors import InputError, StoppedError
+from bidbench.errors import BidbenchError, InputError, StoppedError
 from bidbench.gateway.checks import is_served_model
 from bidbench.gateway.network import proxy_for
 from bidbench.gateway.wire import Wire
@@ -23,8 +25,29 @@ class ProbeError(InputError):
     """The provider's address, the credential or the model is wrong."""
 
 
-async def probe(machine: Machine, seat: Seat, ledger: Ledger) -> None:
-    """Raises an error that says what to mend, unless the provider answers with the right model."""
+@dataclass(frozen=True)
+class ProbeResult:
+    setting: str
+    summary: Summary
+    evidence: bytes
+    # What to mend, unless the provider answered with the right model.
+    error: BidbenchError | None
+
+    def enter_in(self, ledger: Ledger) -> None:
+        """Record it, and raise its error."""
+        setting, passed = self.setting, self.error is None
+        ledger.seal(
+            "probes/{}.jsonl",
+            self.evidence,
+            lambda file, sha256: Probe(
+                file=file, sha256=sha256, setting=setting, passed=passed, summary=self.summary
+            ),
+        )
+        if self.error:
+            raise self.error
+
+
+async def probe(machine: Machine, seat: Seat) -> ProbeResult:
     setting, encoder = seat.rules.setting, Encoder()
     lines: list[bytes] = []
     job = Job(_CASE, for_checks(labelled(seat, "probe")))
@@ -32,16 +55,8 @@ async def probe(machine: Machine, seat: Seat, ledger: Ledger) -> None:
         group.start_soon(_stop_once_served, attempt.agent.wire)
         summary = await attempt.play(lambda entry: lines.append(encoder.line(entry)))
         group.cancel_scope.cancel()
-    passed = is_served_model(setting, summary.served_model or "")
-    ledger.seal(
-        "probes/{}.jsonl",
-        b"".join(lines),
-        lambda file, sha256: Probe(
-            file=file, sha256=sha256, setting=setting.name, passed=passed, summary=summary
-        ),
-    )
-    if not passed:
-        raise advice(seat, summary)
+    error = None if is_served_model(setting, summary.served_model or "") else advice(seat, summary)
+    return ProbeResult(setting.name, summary, b"".join(lines), error)
 
 
 async def _stop_once_served(wire: Wire) -> None:

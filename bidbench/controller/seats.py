@@ -1,5 +1,6 @@
 """Giving each setting its CLI, its provider and its credential."""
 
+import platform
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -16,6 +17,10 @@ from bidbench.ledger.manifest import Manifest
 from bidbench.suite.config import Config, Setting
 
 Installs = dict[tuple[str, str], Installed]
+
+
+def platform_name() -> str:
+    return f"{platform.system()} {platform.release()} {platform.machine()}"
 
 
 def install_all(settings: Iterable[Setting], say: Callable[[str], None]) -> Installs:

@@ -18,7 +18,7 @@ from bidbench.gateway.checks import (
 from bidbench.gateway.cost import cached_usd, uncached_usd
 from bidbench.gateway.protocol import MALFORMED, Asked, Asking, Reading, Shown, numbered_id
 from bidbench.ledger import events
-from bidbench.ledger.outcomes import Outcome
+from bidbench.ledger.outcomes import CUT_OFF, Outcome
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step
 from bidbench.text import utf16_length
 
@@ -123,7 +123,7 @@ class Referee:
 
     def abandon(self) -> None:
         """The events ran out."""
-        self._end("interrupted", "the controller stopped during the attempt")
+        self._end("interrupted", CUT_OFF)
 
     def _prompt(self, event: events.Prompt) -> None:
         self.tools = event.tools

@@ -72,6 +72,8 @@ class Opened(_Record):
     endpoints: dict[str, str]
     # Setting to the name of the variable that held its credential.
     credentials: dict[str, str]
+    # Set in the copy that each machine of a cluster gets, with its own platform and sandbox.
+    node: str | None = None
 
 
 class Canary(Sealing):

@@ -167,6 +167,8 @@ def _events(run: RunFolder) -> list[list[Cell | str]]:
 
 def _event(record: records.Record) -> str | None:
     match record:
+        case records.Opened(node=str(node)):
+            return f"Node {node} was admitted, with {record.sandbox} on {record.platform}."
         case records.Opened():
             return (
                 f"bidbench {record.bidbench} took the run, with {count(record.workers, 'worker')}."

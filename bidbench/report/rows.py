@@ -12,7 +12,7 @@ from bidbench.ledger.evidence import decode
 from bidbench.ledger.folder import RunFolder, evidence_file
 from bidbench.ledger.grades import Verdict
 from bidbench.ledger.manifest import Slot
-from bidbench.ledger.outcomes import OUTCOMES, Cause, Outcome
+from bidbench.ledger.outcomes import CUT_OFF, OUTCOMES, Cause, Outcome
 from bidbench.ledger.records import Summary
 from bidbench.ledger.writer import is_live
 from bidbench.suite.case import Kind
@@ -26,7 +26,7 @@ _MEASURED = (
 )
 _UNSEALED = {
     "outcome": "interrupted",
-    "detail": "the controller stopped during the attempt",
+    "detail": CUT_OFF,
     **dict.fromkeys(("prompt_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")),
     "cost_is_lower_bound": True,
     "elapsed_s": None,

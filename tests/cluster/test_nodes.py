@@ -46,7 +46,7 @@ class Scripted(Link):
                 result = CanaryResult("low", False, checks, b"", now())
                 return orders.Checked("Plan 9", backend(), [result])
             case orders.Connect():
-                return orders.Probed([], None)
+                return []
             case orders.Prepare():
                 return orders.Prepared(0.1) if self._launches else LaunchError("no room")
         return self._summary if order == "play" else None
@@ -92,7 +92,7 @@ def test_only_a_node_that_passed_gets_the_key_and_none_gets_a_graders_digest(adm
     run = RunFolder(bench.run_folder)
     assert {c.node: c.passed for c in run.of_kind(Canary)} == {"good": True, "leaky": False}
     (opened,) = run.of_kind(Opened)
-    assert (opened.platform, opened.sandbox) == ("Plan 9 (node good)", backend().name)
+    assert (opened.node, opened.platform, opened.sandbox) == ("good", "Plan 9", backend().name)
 
 
 def test_a_failed_canary_on_every_node_is_a_failed_check(admission):

@@ -15,6 +15,8 @@ from tests.cluster.loopback import two_nodes
 from tests.controller.test_campaigns import STALL, cases_asked, one_by_one, outcomes
 from tests.live import CLAUDE_VERSION, KEY, RIGHT, eventually, js
 
+pytestmark = pytest.mark.xdist_group("cluster")
+
 
 @pytest.fixture(scope="module")
 def clusters():
@@ -75,7 +77,7 @@ def test_a_simulated_run_spreads_over_nodes_that_each_proved_themselves(bench, c
     for started in run.of_kind(Started):
         earlier = run.records[: run.records.index(started)]
         assert any(isinstance(r, Canary) and r.node == started.node and r.passed for r in earlier)
-        assert any(isinstance(r, Opened) and started.node in r.platform for r in earlier)
+        assert any(isinstance(r, Opened) and started.node == r.node for r in earlier)
     assert all(record.summary.responses for record in run.finished.values())
     assert not list(cluster.folder.rglob("expected.json"))
     assert bench.leftovers() == []

@@ -12,7 +12,7 @@ from bidbench.controller.cluster import orders
 from bidbench.controller.cluster.address import means_this_machine
 from bidbench.controller.cluster.link import Link, NodeLostError
 from bidbench.controller.conversation import Seat
-from bidbench.controller.probe import ProbeError
+from bidbench.controller.probe import ProbeError, ProbeResult
 from bidbench.errors import BidbenchError
 from bidbench.ledger.manifest import Manifest
 from bidbench.ledger.records import Opened, now
@@ -63,11 +63,9 @@ class Admission:
             replace(result, node=name).record_in(self.ledger)
         checks.require_passed(checked.canaries)
         line.send(orders.Connect({setting: s.endpoint for setting, s in self.seats.items()}))
-        probed: orders.Probed = await line.receive()
-        for file in probed.files:
-            self._seal(file)
-        if probed.error:
-            raise probed.error
+        probes: list[ProbeResult] = await line.receive()
+        for probed in probes:
+            probed.enter_in(self.ledger)
         self.ledger.append(self._opened_on(name, checked))
 
     def _require_reachable(self) -> None:
@@ -83,17 +81,11 @@ class Admission:
         variables = {name: seat.endpoint.variable for name, seat in self.seats.items()}
         return orders.Check(public, self.sandbox, variables, [p.absolute() for p in self.private])
 
-    def _seal(self, sealed: orders.Sealed) -> None:
-        self.ledger.seal(
-            sealed.stem,
-            sealed.data,
-            lambda file, sha256: sealed.record.model_copy(update={"file": file, "sha256": sha256}),
-        )
-
     def _opened_on(self, name: str, checked: orders.Checked) -> Opened:
         own = {
             "at": now(),
-            "platform": f"{checked.platform} (node {name})",
+            "node": name,
+            "platform": checked.platform,
             "sandbox": checked.backend.name,
             "sandbox_version": checked.backend.version,
             "sandbox_gaps": checked.backend.gaps,

@@ -1,6 +1,5 @@
 """What a node does: prove itself, then run attempts on its own `Machine`."""
 
-import platform
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,26 +13,21 @@ from bidbench.controller.cluster import orders
 from bidbench.controller.cluster.messages import ADMISSION
 from bidbench.controller.conversation import Seat
 from bidbench.controller.plan import seated
-from bidbench.controller.seats import check_builds, install_all, scripted_endpoint, seats_of
+from bidbench.controller.probe import ProbeResult
+from bidbench.controller.seats import (
+    check_builds,
+    install_all,
+    platform_name,
+    scripted_endpoint,
+    seats_of,
+)
 from bidbench.errors import BidbenchError, first_error
 from bidbench.isolation import Backend, choose_backend
 from bidbench.ledger.events import Entry
 from bidbench.ledger.evidence import Encoder
-from bidbench.ledger.records import Record
-from bidbench.ledger.writer import Ledger
 
 Answer = Callable[[object], None]
 _LOOK_EVERY_S = 0.1
-
-
-class _Outbox(Ledger):
-    """Holds what a probe seals, for the controller to write."""
-
-    def __init__(self) -> None:
-        self.files: list[orders.Sealed] = []
-
-    def seal(self, stem: str, data: bytes, record: Callable[[str, str], Record]) -> None:
-        self.files.append(orders.Sealed(stem, data, record("", "")))
 
 
 @dataclass(frozen=True)
@@ -67,8 +61,7 @@ class Node:
         async with open_machine(backend) as machine, anyio.create_task_group() as group:
             scored = [self._seats[setting.name] for setting in check.manifest.config.settings]
             canaries = await checks.scripted_canaries(machine, scored, check.private)
-            system = f"{platform.system()} {platform.release()} {platform.machine()}"
-            self._send(ADMISSION, orders.Checked(system, backend, canaries))
+            self._send(ADMISSION, orders.Checked(platform_name(), backend, canaries))
             async for number, order in incoming:
                 if isinstance(order, orders.Connect):
                     self._send(ADMISSION, await self._connect(machine, order))
@@ -93,15 +86,10 @@ class Node:
         self._seats = seats_of(config, installs, feigned)
         return backend
 
-    async def _connect(self, machine: Machine, order: orders.Connect) -> orders.Probed:
+    async def _connect(self, machine: Machine, order: orders.Connect) -> list[ProbeResult]:
         for name, endpoint in order.endpoints.items():
             self._seats[name] = replace(self._seats[name], endpoint=endpoint)
-        outbox = _Outbox()
-        try:
-            await checks.probe_each_provider(machine, self._seats, outbox)
-        except BidbenchError as error:
-            return orders.Probed(outbox.files, error)
-        return orders.Probed(outbox.files, None)
+        return await checks.probe_each_provider(machine, self._seats)
 
     def _job(self, order: orders.Prepare) -> Job:
         def seat(place: orders.Place) -> Seat:

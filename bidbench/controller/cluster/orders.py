@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Literal
 
 from bidbench.controller.canary import CanaryResult
-from bidbench.errors import BidbenchError
 from bidbench.gateway.upstream import Endpoint
 from bidbench.isolation import Backend
 from bidbench.ledger.manifest import Manifest
-from bidbench.ledger.records import Record
 from bidbench.suite.case import Case
 
 
@@ -33,24 +31,9 @@ class Checked:
 
 @dataclass(frozen=True)
 class Connect:
-    """Only for a node that passed its canaries. Answered by `Probed`."""
+    """Only for a node that passed its canaries. Answered by the probes' results."""
 
     endpoints: dict[str, Endpoint]
-
-
-@dataclass(frozen=True)
-class Sealed:
-    """A file for the ledger. The controller fills in the record's file name and digest."""
-
-    stem: str
-    data: bytes
-    record: Record
-
-
-@dataclass(frozen=True)
-class Probed:
-    files: list[Sealed]
-    error: BidbenchError | None
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,8 @@ WORDING = {
     ),
     Change.WEEKEND_CHARGE: (
         (
-            "The weekend or holiday charge at {site} is reset to the weekday one now at {other}{plus}.",
+            "The weekend or holiday charge at {site} is reset to the weekday one now at "
+            "{other}{plus}.",
         ),
     ),
     Change.SHIFT: (
