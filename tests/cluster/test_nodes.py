@@ -36,7 +36,7 @@ class Scripted(Link):
     def send(self, data):
         self.heard += data
         number, order = pickle.loads(data[8:]) if data else (None, None)
-        if answer := self._answer(order):
+        if (answer := self._answer(order)) is not None:
             self.incoming.feed_data(pack((number, answer)))
 
     def _answer(self, order):
