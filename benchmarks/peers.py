@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -151,17 +152,22 @@ def help_ratio():
 
 
 @click.command(help=__doc__)
-@click.option("--attempts", default=200, help="With instant responses.")
+@click.option("--attempts", default=200, help="With instant responses, twice.")
 @click.option("--slow-attempts", default=24, help="With 2 s responses.")
 @click.option("--memory-attempts", default=63, help="And ten times as many.")
 def main(attempts, slow_attempts, memory_attempts):
     print("Simulated provider. Each figure is a ratio to the SDK's in this run.")
     print(f"{'':28}{'time lost':>12}{'attempts/s':>12}{'in mid-run':>12}")
-    figures = {}
-    for name, driver in DRIVERS.items():
-        took_s, spans = drive(driver, attempts, 0)
-        busy_s = max(end for _, end in spans) - min(start for start, _ in spans)
-        figures[name] = lost_s(drive(driver, slow_attempts, 2)[1]), 1 / took_s, 1 / busy_s
+    took_s, busy_s = Counter(), Counter()
+    # There and back, so that a machine that drifts favours no driver.
+    for name in [*DRIVERS, *reversed(DRIVERS)]:
+        seconds, spans = drive(DRIVERS[name], attempts, 0)
+        took_s[name] += seconds
+        busy_s[name] += max(end for _, end in spans) - min(start for start, _ in spans)
+    figures = {
+        name: (lost_s(drive(driver, slow_attempts, 2)[1]), 1 / took_s[name], 1 / busy_s[name])
+        for name, driver in DRIVERS.items()
+    }
     for name, row in figures.items():
         ratios = (ours / sdks for ours, sdks in zip(row, figures["SDK"], strict=True))
         print(f"{name:28}" + "".join(f"{ratio:12.2f}" for ratio in ratios), flush=True)

@@ -12,11 +12,14 @@ from bidbench.ledger.manifest import Traits
 from bidbench.suite.config import NO_EFFORT, Setting, Subject
 
 _PREFIX = "mcp__bench__"
+_BUILTIN_PLUGINS = ("cc-plugin-agents-md@builtin", "cc-plugin-plugin-authoring@builtin")
+_SETTINGS = {"disableAllHooks": True, "enabledPlugins": dict.fromkeys(_BUILTIN_PLUGINS, False)}
 _FLAGS = (
     *("-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"),
     *("--tools", "", "--setting-sources", "", "--permission-mode", "dontAsk"),
     *("--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
     *("--mcp-config", "mcp.json", "--system-prompt-file", "system.txt"),
+    *("--settings", json.dumps(_SETTINGS)),
 )
 # Longer than any deadline, so that only bidbench's own clock ends an attempt.
 _NEVER_MS = str(2 * 86_400 * 1000)
@@ -29,6 +32,14 @@ TUNING = {
     "BUN_GC_TIMER_DISABLE": "1",
     # The bridge would refuse the newer handshake anyway.
     "MCP_PROTOCOL_NEGOTIATION": "legacy",
+    "MIMALLOC_PURGE_DELAY": "-1",
+    # It would load these only to leave them unused.
+    "CLAUDE_CODE_CERT_STORE": "bundled",
+    "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS": "1",
+    "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+    "CLAUDE_CODE_DISABLE_CRON": "1",
+    "CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING": "1",
+    "CLAUDE_CODE_DISABLE_WORKFLOWS": "1",
 }
 _ENV = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
