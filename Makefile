@@ -6,7 +6,7 @@ BIN := .venv/bin
 setup: .venv/installed
 
 demo: setup
-	$(BIN)/bidbench run --simulate --effort low,high --repeats 2 --out $(DEMO) \
+	$(BIN)/bidbench run --simulate --effort low,high --repeats 1 --out $(DEMO) \
 		$(addprefix --case ,$(DEMO_CASES))
 	$(BIN)/bidbench report $(DEMO) > /dev/null
 	@echo "Simulated report: $(DEMO)/report/index.html"
@@ -26,7 +26,8 @@ bench: .venv/installed-bench
 chaos: setup
 	$(BIN)/python -m benchmarks.chaos
 
-DEMO_CASES := doc-addenda-chain take-storm-drain tab-price-history know-dbe-credit app-award
+DEMO_CASES := doc-addenda-chain take-storm-drain tab-price-history know-dbe-credit app-award \
+	doc-letting-notice take-culvert-schedule tab-a-plus-b
 DEMO := results/demo-$(shell date +%Y%m%d-%H%M%S)
 
 $(BIN)/python:

@@ -11,6 +11,8 @@ from bs4.dammit import UnicodeDammit
 from bidbench.errors import InputError
 
 MAX_FILE_BYTES = 16 << 20
+# What a file manager leaves in a folder that was only looked at.
+CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:

@@ -26,6 +26,7 @@ from bidbench.suite.config import DEFAULT_CONFIG, config_file, load_config, with
 from bidbench.suite.load import load_cases
 from bidbench.suite.prompts import system_prompt, task_prompt
 
+ENDPOINT = "http://127.0.0.1:9"
 TOOLS = ["read_source", "javascript"]
 _STOP_REASONS = {"refusal": "refusal", "output_limit": "max_tokens"}
 _STATUSES = {"provider_error": 500, "rate_limited": 429, "unclassified": 400, "client_limit": 413}
@@ -109,7 +110,7 @@ def make_run(
     with take_run(path) as (run, ledger):
         ledger.append(_opened(run.manifest))
         for setting in run.manifest.config.settings if canary else ():
-            _add_canary(run, ledger, setting.name, canary)
+            add_canary(run, ledger, setting.name, canary)
         for slot in run.manifest.slots():
             if (chosen := play(slot)) is not None:
                 _add_attempt(run, ledger, slot, chosen, sealed=slot.id not in unsealed)
@@ -224,16 +225,16 @@ def _opened(manifest):
         sandbox_version="0.8.0",
         sandbox_gaps=(),
         workers=4,
-        endpoints=dict.fromkeys(names, "http://127.0.0.1:9"),
+        endpoints=dict.fromkeys(names, ENDPOINT),
         credentials=dict.fromkeys(names, "ANTHROPIC_API_KEY"),
     )
 
 
-def _add_canary(run, ledger, setting, play):
+def add_canary(run, ledger, setting, play, endpoint=ENDPOINT):
     rules = rules_of(run.manifest, setting)["agent"]
     fields = {
         "setting": setting,
-        "live": not run.manifest.simulated,
+        "endpoint": None if run.manifest.simulated else endpoint,
         "checks": (Check(name="reads a source whole", passed=play.right),),
     }
     ledger.seal(

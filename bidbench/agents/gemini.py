@@ -34,8 +34,6 @@ _TRAITS = Traits(
         "It refuses arguments that don't fit a tool's schema itself, in its own words.",
         "It would take a prompt that begins with / or $ for a command, so such a prompt is given "
         "a zero-width space before it.",
-        "It tells the model the real date, the operating system and a temporary folder before "
-        "the first prompt, even in a case that has a clock of its own.",
     ),
 )
 # Longer than any deadline, so that only bidbench's own clock ends an attempt.

@@ -63,7 +63,8 @@ def _misread(case: Case, step: Ran) -> bool:
     id = arguments.get("id")
     source = case.sources.get(id) if isinstance(id, str) else None
     if step.is_error:
-        return source is not None and len(arguments) == 1
+        # A CLI may itself refuse an argument of its own, which the step no longer shows.
+        return source is not None and len(arguments) == 1 and step.detail.get("run_by") != "cli"
     return step.text != source
 
 

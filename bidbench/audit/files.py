@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bidbench.audit.findings import Findings
+from bidbench.files import CLUTTER
 from bidbench.ledger.folder import LEDGER, PENDING, REPORT, RunFolder, case_file, evidence_file
 from bidbench.ledger.records import Sealing
 from bidbench.ledger.writer import is_live
 
 # The names of evidence and of sealed files.
-_NUMBERED = re.compile(r"[a-z]+/[\w-]*\d{3,}\.jsonl?")
+_NUMBERED = re.compile(r"(canaries|probes|grades|evidence)/\d{3,}\.jsonl?")
 
 
 def check_files(run: RunFolder, found: Findings) -> None:
@@ -29,7 +30,9 @@ def check_files(run: RunFolder, found: Findings) -> None:
     live = bool(strays) and is_live(run)
     for name in strays:
         final = name.removesuffix(PENDING)
-        if _NUMBERED.fullmatch(final) and (live or final not in names):
+        # An attempt's evidence is written in place, and never waits under another name.
+        cut_short = final not in names and not final.startswith("evidence/")
+        if _NUMBERED.fullmatch(final) and (live or cut_short):
             found.missing.append(
                 f"{name} is half written. If the run has stopped, `bidbench resume` settles it."
             )
@@ -47,7 +50,9 @@ def _walk(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
         folder = todo.pop()
         with os.scandir(root / folder) as entries:
             for entry in entries:
-                if (name := folder + entry.name) == REPORT:
+                if (name := folder + entry.name) == REPORT or (
+                    entry.name in CLUTTER and entry.is_file()
+                ):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     todo.append(name + "/")

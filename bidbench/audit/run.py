@@ -14,7 +14,7 @@ from bidbench.gateway.replay import Replay
 from bidbench.grading.grader import open_grader
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.manifest import Slot
-from bidbench.ledger.records import Canary, Probe
+from bidbench.ledger.records import Canary, Opened, Probe
 from bidbench.text import some
 
 Visit = Callable[[Slot, Replay], None]
@@ -75,20 +75,23 @@ def _check_attempts(
 
 
 def _proven_settings(run: RunFolder, found: Findings) -> set[str]:
-    """Replays every canary and probe. Returns the settings that a live canary has passed."""
+    """Replays every canary and probe. Returns the settings whose latest live canary passed."""
     rules = {}
     for setting in run.manifest.config.settings:
         for lane_rules in rules_of(run.manifest, setting.name).values():
             budgets = lane_rules.budgets.for_checks()
             rules[lane_rules.setting.name] = replace(lane_rules, budgets=budgets)
-    proven = set()
+    passed: dict[tuple[str, str | None], bool] = {}
     for record in run.records:
         if not isinstance(record, Canary | Probe):
             continue
         if record.setting not in rules:
             found.fault(record.file, f"the run has no setting {record.setting}")
-        elif evidence := replay_sealed(run, record, {"agent": rules[record.setting]}, found):
+            continue
+        evidence = replay_sealed(run, record, {"agent": rules[record.setting]}, found)
+        if evidence and isinstance(record, Canary):
             completed = evidence.replayed.summary.outcome == "completed"
-            if isinstance(record, Canary) and record.passed and record.live and completed:
-                proven.add(record.setting)
-    return proven
+            passed[record.setting, record.endpoint] = record.passed and completed
+    # A canary at another address says nothing of the provider that answered the attempts.
+    used = [place for record in run.of_kind(Opened)[-1:] for place in record.endpoints.items()]
+    return {setting for setting, url in used if passed.get((setting, url))}

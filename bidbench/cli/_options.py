@@ -53,7 +53,7 @@ max_cost = click.option(
     type=float,
     callback=_finite,
     metavar="USD",
-    help="Stop before the whole run would cost more.",
+    help="Start no attempt that is likely to take the whole run past this.",
 )
 
 

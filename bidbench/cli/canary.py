@@ -17,9 +17,7 @@ from bidbench.text import printable
 @click.argument("run", type=options.FOLDER, required=False)
 @options.config
 @options.effort
-@click.option(
-    "--out", type=options.FOLDER, metavar="DIR", help="A run's folder, present or planned."
-)
+@click.option("--out", type=options.FOLDER, metavar="DIR", help="As RUN, if it holds a run yet.")
 @options.base_url
 @options.sandbox
 @options.simulate
@@ -33,7 +31,7 @@ def command(run: Path | None, out: Path | None, simulate: bool, **choices: Any) 
     path = run or (out if out and (out / LEDGER).exists() else None)
     results = canary(Choices(**choices), path, simulate, lambda text: click.echo(text, err=True))
     for result in results:
-        click.echo(printable(f"{result.setting} ({'live' if result.live else 'simulated'})"))
+        click.echo(printable(f"{result.setting} ({'live' if result.endpoint else 'simulated'})"))
         for check in result.checks:
             click.echo(f"  {'pass' if check.passed else 'FAIL'}  {check.name}")
     require_passed(results)

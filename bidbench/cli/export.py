@@ -19,6 +19,7 @@ from bidbench.text import printable
     type=click.Choice(list(FORMATS), case_sensitive=False),
     default="jsonl",
     show_default=True,
+    help="What to write.",
 )
 @click.option(
     "--out",

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from bidbench.cli import _options as options
-from bidbench.grading.run import grade_run
+from bidbench.grading.run import complete_grades, grade_run
 from bidbench.ledger.folder import RunFolder
 from bidbench.report.terminal import print_summary
 from bidbench.text import printable
@@ -17,8 +17,9 @@ from bidbench.text import printable
 @click.option(
     "--frozen", is_flag=True, help="Use the graders that the run froze, not the current ones."
 )
-def command(run: Path, suite: Path | None, frozen: bool) -> None:
+@click.option("--complete", is_flag=True, hidden=True)
+def command(run: Path, suite: Path | None, frozen: bool, complete: bool) -> None:
     """Grade RUN again with the suite's current graders. Earlier grades stay."""
-    for change in grade_run(run, suite, frozen):
+    for change in complete_grades(run, suite) if complete else grade_run(run, suite, frozen):
         click.echo(f"Not the frozen grader: {printable(change)}")
     print_summary(RunFolder(run))

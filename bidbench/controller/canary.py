@@ -34,7 +34,8 @@ _AWKWARD = 'caf\u00e9 \U0001f6a7 "quoted" <b>&amp;\t\\n \u2028 @ $1,450.50\r\n'
 @dataclass(frozen=True)
 class CanaryResult:
     setting: str
-    live: bool
+    # The provider's address, or None for a scripted one.
+    endpoint: str | None
     checks: tuple[Check, ...]
     evidence: bytes
     at: str
@@ -120,9 +121,8 @@ async def run_canary(machine: Machine, seat: Seat, private: Sequence[Path] = ())
             f"a sandboxed program read {', '.join(sorted(map(str, read)))}" if read else None,
         ),
     )
-    return CanaryResult(
-        seat.rules.setting.name, not seat.endpoint.scripted, checks, evidence, now()
-    )
+    endpoint = None if seat.endpoint.scripted else seat.endpoint.url
+    return CanaryResult(seat.rules.setting.name, endpoint, checks, evidence, now())
 
 
 @contextmanager

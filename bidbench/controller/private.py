@@ -36,9 +36,9 @@ def _ask_grading(command: str, *paths: Path, given: str = "") -> str:
 
 
 def grade(run: Path, suite: Path | None) -> int:
-    """Grade with the frozen graders and print the summary. Returns the exit code."""
+    """Grade what has no verdict yet, and print the summary. Returns the exit code."""
     moved = ["--suite", str(suite)] if suite else []
-    args = ["grade", "--frozen", *moved, "--", str(run)]
+    args = ["grade", "--complete", *moved, "--", str(run)]
     with _ours("bidbench", *args, stdin=DEVNULL) as process:
         return process.wait()
 

@@ -22,7 +22,7 @@ class Signature:
 def require_library() -> None:
     if find_spec("botocore") is None:
         raise InputError(
-            "provider: bedrock needs the extra bidbench[bedrock]. Run `pip install botocore`, "
+            "provider: bedrock needs botocore. Run `pip install botocore`, "
             "or in a clone `make .venv/installed-bedrock`."
         )
 

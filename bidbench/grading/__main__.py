@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from bidbench.errors import BidbenchError
-from bidbench.grading.store import frozen_key, keep_key
+from bidbench.grading.store import keep_key, standing_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.suite.load import load_cases
 from bidbench.text import printable
@@ -35,11 +35,11 @@ def freeze(suite: Path) -> None:
 @click.argument("run", type=_PATH)
 @click.argument("suite", type=_PATH)
 def find(run: Path, suite: Path) -> None:
-    """Fail unless the graders that the run froze are at hand."""
+    """Fail unless the graders that the run will end with are at hand."""
     with _one_message():
         folder = RunFolder(run)
         for case in folder.cases.values():
-            frozen_key(folder, case, suite)
+            standing_key(folder, case, suite)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bidbench.errors import InputError
-from bidbench.files import read_json, read_text, read_toml
+from bidbench.files import CLUTTER, read_json, read_text, read_toml
 from bidbench.grading.apply_rules import apply_rules
 from bidbench.grading.objects import MAX_DEPTH
 from bidbench.grading.pattern import Record, pattern_of
@@ -22,7 +22,6 @@ from bidbench.model import validate
 from bidbench.suite.case import Case
 
 _FILES = ("expected.json", "rules.toml", "tests.json", "solution.js", "wrong.json")
-_CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def private_folder(suite: Path, case_id: str) -> Path:
 def key_digests(suite: Path, case_id: str) -> dict[str, str]:
     """File name to SHA-256, for every file in the case's private folder or extended from it."""
     folder = private_folder(suite, case_id)
-    files = sorted(p for p in folder.rglob("*") if p.is_file() and p.name not in _CLUTTER)
+    files = sorted(p for p in folder.rglob("*") if p.is_file() and p.name not in CLUTTER)
     names = [path.relative_to(folder).as_posix() for path in files]
     if scenario_rules.RULES_FILE in names:
         # Loading the key reports the fault. Here it only makes the digests differ.

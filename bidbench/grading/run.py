@@ -1,6 +1,6 @@
 """Grading every finished attempt of a run, and sealing the grades into it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from bidbench.agents import rules_of
@@ -8,13 +8,13 @@ from bidbench.errors import InputError
 from bidbench.gateway.replay import Replay, replay
 from bidbench.grading.grader import GRADER_VERSION, Grader, open_grader
 from bidbench.grading.key import Key, key_digests, private_folder
-from bidbench.grading.store import changed_files, frozen_key, keep_key
+from bidbench.grading.store import changed_files, frozen_key, keep_key, standing_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Check, Grades, Verdict
 from bidbench.ledger.outcomes import OUTCOMES
 from bidbench.ledger.records import Graded
 from bidbench.ledger.transcript import Replied, Transcript
-from bidbench.ledger.writer import as_json, take_run
+from bidbench.ledger.writer import Ledger, as_json, take_run
 from bidbench.suite.case import Case
 from bidbench.suite.load import load_case
 
@@ -25,19 +25,32 @@ _LABELS = {"title", "workflow", "tier", "tags", "family"}
 def grade_run(path: Path, suite: Path | None = None, frozen: bool = False) -> list[str]:
     """Add a grade to the run. Returns how its graders differ from the frozen ones."""
     with take_run(path) as (run, ledger):
-        if frozen and _is_graded_as_frozen(run):
-            # Resuming a finished run must not change its digest.
-            return []
-        choose = frozen_key if frozen else _current_key
-        keys = {case.id: choose(run, case, suite) for case in run.cases.values()}
-        grades = Grades(
-            grader_version=GRADER_VERSION,
-            graders={case_id: dict(key.digests) for case_id, key in keys.items()},
-            verdicts=_verdicts(run, keys),
-        )
-        ledger.seal(
-            "grades/{}.json", as_json(grades), lambda file, digest: Graded(file=file, sha256=digest)
-        )
+        return _grade(run, ledger, frozen_key if frozen else _current_key, suite)
+
+
+def complete_grades(path: Path, suite: Path | None = None) -> list[str]:
+    """What `run` and `resume` end with. It undoes no correction, and adds no needless grade."""
+    with take_run(path) as (run, ledger):
+        if run.grades and run.grades.verdicts.keys() == run.finished.keys():
+            return changed_graders(run, run.grades)
+        return _grade(run, ledger, standing_key, suite)
+
+
+def _grade(
+    run: RunFolder,
+    ledger: Ledger,
+    choose: Callable[[RunFolder, Case, Path | None], Key],
+    suite: Path | None,
+) -> list[str]:
+    keys = {case.id: choose(run, case, suite) for case in run.cases.values()}
+    grades = Grades(
+        grader_version=GRADER_VERSION,
+        graders={case_id: dict(key.digests) for case_id, key in keys.items()},
+        verdicts=_verdicts(run, keys),
+    )
+    ledger.seal(
+        "grades/{}.json", as_json(grades), lambda file, digest: Graded(file=file, sha256=digest)
+    )
     return changed_graders(run, grades)
 
 
@@ -74,15 +87,6 @@ def differing_fields(frozen: Case, suite: Path) -> list[str]:
     """Where the suite's case is no longer the one that a run froze."""
     current = load_case(suite / "cases" / frozen.id)
     return [name for name, value in frozen if value != getattr(current, name)]
-
-
-def _is_graded_as_frozen(run: RunFolder) -> bool:
-    grades = run.grades
-    return (
-        grades is not None
-        and grades.verdicts.keys() == run.finished.keys()
-        and (grades.grader_version, grades.graders) == (GRADER_VERSION, run.manifest.graders)
-    )
 
 
 def _blame(replayed: Replay) -> str | None:

@@ -47,12 +47,23 @@ def find_key(suite: Path, case: Case, digests: Digests) -> Key | None:
 
 def frozen_key(run: RunFolder, case: Case, suite: Path | None = None) -> Key:
     """The key as it was when the run began."""
-    suite, frozen = suite or run.suite, run.manifest.graders[case.id]
-    if key := find_key(suite, case, frozen):
+    return _required(suite or run.suite, case, run.manifest.graders[case.id], f"{run.path} froze")
+
+
+def standing_key(run: RunFolder, case: Case, suite: Path | None = None) -> Key:
+    """The key of the run's latest grade, which may correct the frozen one."""
+    if run.grades is None:
+        return frozen_key(run, case, suite)
+    digests = run.grades.graders[case.id]
+    return _required(suite or run.suite, case, digests, f"{run.path} was last graded with")
+
+
+def _required(suite: Path, case: Case, digests: Digests, whose: str) -> Key:
+    if key := find_key(suite, case, digests):
         return key
-    changes = ", ".join(changed_files(frozen, key_digests(suite, case.id)))
+    changes = ", ".join(changed_files(digests, key_digests(suite, case.id)))
     raise InputError(
-        f"{private_folder(suite, case.id)}: not the graders that {run.path} froze ({changes}), "
+        f"{private_folder(suite, case.id)}: not the graders that {whose} ({changes}), "
         "and this machine has no copy of those. Give --suite a folder that holds them."
     )
 

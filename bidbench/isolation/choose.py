@@ -20,7 +20,7 @@ _FINDERS: dict[str, Callable[[], Backend]] = {
 _ADVICE = (
     "On Linux, install bubblewrap (apt install bubblewrap, or dnf install bubblewrap) and allow "
     "it user namespaces, or use Linux 5.13 or later with landlock in its lsm= boot option. "
-    "On macOS, start bidbench outside any other sandbox. On Windows, use WSL 2."
+    "On macOS, start bidbench outside any other sandbox."
 )
 
 

@@ -79,11 +79,15 @@ class Opened(_Record):
 class Canary(Sealing):
     kind: Literal["canary"] = "canary"
     setting: str
-    # Against the setting's own provider, not a scripted one.
-    live: bool
+    # The provider's address, or None for a scripted one.
+    endpoint: str | None
     checks: tuple[Check, ...]
     # The machine of a cluster that it ran on.
     node: str | None = None
+
+    @property
+    def live(self) -> bool:
+        return self.endpoint is not None
 
     @property
     def passed(self) -> bool:

@@ -109,6 +109,17 @@ def first_mismatch(runs: Sequence[Audited]) -> str | None:
     return next((f"{runs[0].name} and {run.name}: {why}" for run, why in found if why), None)
 
 
+def unequal_terms(runs: Sequence[Audited]) -> list[str]:
+    """Runs may differ in these on purpose, but a reader must know."""
+    configs = [run.folder.manifest.config for run in runs]
+    tiers = {(s.model, s.prices.tiers) for c in configs for s in c.settings if s.prices}
+    found = {
+        "The runs had different budgets.": len({config.budgets for config in configs}) > 1,
+        "One model was given two sets of prices.": len(tiers) > len({model for model, _ in tiers}),
+    }
+    return [sentence for sentence, holds in found.items() if holds]
+
+
 def notices(runs: Sequence[Audited]) -> list[str]:
     """What a reader must know before any figure."""
     if all(run.simulated for run in runs):
@@ -123,7 +134,7 @@ def notices(runs: Sequence[Audited]) -> list[str]:
 
 def report_notices(runs: Sequence[Audited]) -> list[str]:
     why = first_mismatch(runs)
-    return [*notices(runs), *([f"Not comparable. {why}."] if why else [])]
+    return [*notices(runs), *([f"Not comparable. {why}."] if why else []), *unequal_terms(runs)]
 
 
 def verdict_lines(runs: Sequence[Audited]) -> list[str]:
@@ -141,6 +152,7 @@ def as_json(runs: Sequence[Audited]) -> str:
     figures = {
         "simulated": any(run.simulated for run in runs),
         "comparable": first_mismatch(runs) is None,
+        "unequal_terms": unequal_terms(runs),
         "settings": [{"run": run.name} | asdict(s) for run in runs for s in run.settings],
         "runs": [run_facts(run) for run in runs],
     }

@@ -8,7 +8,15 @@ from pathlib import Path
 
 from bidbench.errors import InputError
 from bidbench.report import measures, paired
-from bidbench.report.audited import Audited, all_settings, audit_all, mismatch, open_runs, run_facts
+from bidbench.report.audited import (
+    Audited,
+    all_settings,
+    audit_all,
+    mismatch,
+    open_runs,
+    run_facts,
+    unequal_terms,
+)
 from bidbench.report.figures import Figures
 from bidbench.report.intervals import TAIL
 from bidbench.report.paired import Change
@@ -193,19 +201,13 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     compared = {setting.label for pair in comparison.pairs for setting in pair}
     if left_out := [s.label for s in all_settings(comparison.runs) if s.label not in compared]:
         yield f"Not compared: {some(left_out)}."
-    old, new = (run.folder.manifest.config for run in (comparison.runs[0], comparison.runs[-1]))
-    if old.budgets != new.budgets:
-        yield "The runs had different budgets."
-    if any(
-        a.model == b.model and a.prices and b.prices and a.prices.tiers != b.prices.tiers
-        for a, b in product(old.settings, new.settings)
-    ):
-        yield "One model was given two sets of prices."
+    yield from unequal_terms(comparison.runs)
 
 
 def comparison_json(comparison: Comparison) -> str:
     figures = {
         "simulated": comparison.runs[0].simulated,
+        "unequal_terms": unequal_terms(comparison.runs),
         "confidence": comparison.confidence,
         "differences": [asdict(difference) for difference in comparison.differences],
         "runs": [run_facts(run) for run in comparison.runs],

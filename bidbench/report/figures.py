@@ -42,12 +42,12 @@ class CallerFigures:
 
 @dataclass(frozen=True)
 class ScenarioFigures:
-    """Counts of attempts."""
+    """Counts of attempts. None while any of them has no verdict."""
 
     attempts: int
-    invariant_violations: int
+    invariant_violations: int | None
     # Completed with every invariant kept, and still not accepted.
-    missed_goals: int
+    missed_goals: int | None
     blame: dict[str, int]
 
 
@@ -81,7 +81,8 @@ class Figures:
     # The rest is over attempts of every kind.
     total_cost: Cost
     flaky_cases: list[str]
-    failures: dict[str, int]
+    # Wrong answers are None while any attempt has no verdict.
+    failures: dict[str, int | None]
     scenarios: ScenarioFigures | None
     caller: CallerFigures | None
 
@@ -128,6 +129,9 @@ def _figures(
     per_100, times = measures.per_100_accepted(cost, accepted), measures.latencies(judged)
     tiers = grouped(planned, lambda row: row.tier or "none") if any(r.tier for r in planned) else {}
     causes = Counter(row.cause for row in begun)
+    failures: dict[str, int | None] = {cause: causes[cause] for cause in CAUSES}
+    if any(row.accepted is None for row in begun):
+        failures["wrong_answer"] = None
     return Figures(
         name=setting.name,
         label=prefix + setting.name,
@@ -155,7 +159,7 @@ def _figures(
         forecasts=forecasts(rows, facts),
         total_cost=measures.uncached_cost(begun),
         flaky_cases=measures.flaky_cases(begun),
-        failures=dict.fromkeys(CAUSES, 0) | {str(c): n for c, n in causes.items() if c},
+        failures=failures,
         scenarios=_scenarios([row for row in begun if row.case in scenarios]),
         caller=_caller(begun),
     )
@@ -165,6 +169,8 @@ def _scenarios(rows: Sequence[Row]) -> ScenarioFigures | None:
     if not rows:
         return None
     blame = Counter(r.verdict.blame or "unattributed" for r in rows if r.cause and r.verdict)
+    if not all(row.verdict for row in rows):
+        return ScenarioFigures(len(rows), None, None, {})
     return ScenarioFigures(
         attempts=len(rows),
         invariant_violations=sum(map(broke_invariant, rows)),

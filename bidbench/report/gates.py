@@ -50,6 +50,8 @@ def _unsound(runs: Sequence[Audited]) -> Iterator[str]:
             yield f"{run.name} is unfinished: {shortfall(run.progress)}."
         if not run.audit.intact:
             yield f"{run.name} fails its audit."
+        elif run.progress.complete and not run.audit.verdicts_checked:
+            yield f"{run.name} has verdicts that could not be checked. Give --suite."
 
 
 def _under(settings: Sequence[Figures], least: float) -> Iterator[str]:

@@ -73,13 +73,14 @@ def _facts(run: Audited) -> dict[str, str]:
     variants = f", in {count(distinct, 'family', 'families')}" * (distinct < kinds.total())
     versions = manifest.versions | ({"grader": grades.grader_version} if grades else {})
     places = (f"{o.sandbox} {o.sandbox_version} on {o.platform}" for o in opened)
+    scope = " for each turn" * any(case.caller is not None for case in run.folder.cases.values())
     facts = {
         "Began": _when(manifest.created),
         "Cases": ", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common()) + variants,
         "Attempts": f"{len(run.rows):,} scheduled, {count(manifest.config.repeats, 'repeat')} of "
         f"each case for each setting, seed {manifest.config.seed}",
         "Budgets": f"{budgets.deadline_s:g} s, {count(budgets.responses, 'response')}, "
-        f"{count(budgets.tool_calls, 'tool call')}, "
+        f"{count(budgets.tool_calls, 'tool call')}{scope}, "
         f"{budgets.output_tokens:,} output tokens a response",
         "Sandbox": "; ".join(dict.fromkeys(places)),
         "Versions": ", ".join(f"{name} {version}" for name, version in versions.items()),

@@ -15,7 +15,7 @@ from bidbench.report.audited import (
 from bidbench.report.destination import destination, write_report
 from bidbench.report.markdown import markdown
 from bidbench.report.pages import INDEX, Pages, Stories
-from bidbench.report.tables import summary_tables
+from bidbench.report.tables import all_tables
 from bidbench.report.terminal import print_lines, print_tables
 from bidbench.report.tradeoffs import tradeoffs
 
@@ -29,7 +29,7 @@ def publish(
     out = destination(paths, out, show_answers)
     runs = audit_all(folders, suite, stories.visit)
     pages, best = Pages(runs, stories, show_answers), tradeoffs(runs)
-    print_tables(summary_tables(all_settings(runs)))
+    print_tables(all_tables(all_settings(runs)))
     print_lines(filter(None, [best.reading]))
     print_lines(report_notices(runs), "yellow")
     print_lines(verdict_lines(runs))

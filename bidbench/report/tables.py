@@ -65,6 +65,10 @@ def summary_tables(settings: Sequence[Figures]) -> list[Table]:
     return [table for table in (*tables, delivery_table(settings)) if table.rows]
 
 
+def all_tables(settings: Sequence[Figures]) -> list[Table]:
+    return [table for table in (*detail_tables(settings), delivery_table(settings)) if table.rows]
+
+
 def detail_tables(settings: Sequence[Figures]) -> list[Table]:
     """All but the delivery table."""
     tables = [
@@ -201,7 +205,7 @@ def _forecast_cells(f: Forecast, show: Callable[[float | None], str]) -> list[Ce
 
 def _failures(settings: Sequence[Figures]) -> Table:
     causes = [c for c in CAUSES if c != "unknown" or any(s.failures[c] for s in settings)]
-    rows = [[s.label, *(f"{s.failures[cause]:,}" for cause in causes)] for s in settings]
+    rows = [[s.label, *(number(s.failures[cause]) for cause in causes)] for s in settings]
     return Table(
         "Failures by cause",
         ("Setting", *(spaced(cause).capitalize() for cause in causes)),

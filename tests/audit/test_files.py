@@ -72,6 +72,7 @@ def test_a_file_that_is_missing_resized_or_replaced_fails(run, tmp_path, change)
     [
         *("notes.txt", ".hidden", "evidence/00009.jsonl", "grades/002.json", "cases/x.json"),
         *("a/b/c", "evidence/report/x", "reports/x", "x.pending", "grades/001.json.pending"),
+        "evidence/99999.jsonl.pending",
     ],
 )
 def test_an_added_file_fails(run, name):
@@ -80,6 +81,11 @@ def test_an_added_file_fails(run, name):
     result = audit_command(run)
     assert result.exit_code == 1
     assert f"{name}: added" in result.output
+
+
+def test_looking_at_a_run_in_a_file_manager_does_not_spoil_it(run):
+    (run / ".DS_Store").write_bytes(b"\0")
+    assert audit_command(run).exit_code == 0
 
 
 def test_a_linked_folder_or_a_pipe_fails_without_being_waited_for(run, tmp_path):

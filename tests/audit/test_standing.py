@@ -5,7 +5,8 @@ from bidbench.grading.run import grade_run
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.outcomes import OUTCOMES
 from bidbench.ledger.records import Closed
-from tests.runs import Play, make_run
+from bidbench.ledger.writer import take_run
+from tests.runs import Play, add_canary, make_run
 
 EXPECTED = "graders_private/alpha/expected.json"
 
@@ -93,3 +94,14 @@ def test_readers_are_told_of_other_endpoints_and_of_cases_edited_or_left_out(run
     assert audit.publishable
     for words in ("alpha (sources)", "leaves out: gamma", "http://127.0.0.1:9"):
         assert words in "\n".join(audit.notes)
+
+
+def test_only_the_latest_canary_at_the_runs_own_address_counts(run):
+    def after(*canary):
+        with take_run(run) as (folder, ledger):
+            add_canary(folder, ledger, "low", *canary)
+        return audit_run(run).publishable
+
+    assert not after(Play(right=False))
+    assert not after(Play(), "http://127.0.0.1:10")
+    assert after(Play())

@@ -45,7 +45,7 @@ main(["run", "--simulate", "--ray", "127.0.0.1:1"])
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env={})
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "bidbench[ray]" in done.stderr
+    assert ".[ray]" in done.stderr
 
 
 def test_every_spelling_of_loopback_is_known():

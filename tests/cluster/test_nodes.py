@@ -43,7 +43,7 @@ class Scripted(Link):
         match order:
             case orders.Check():
                 checks = (Check(name="private reads are denied", passed=self._passes, detail=""),)
-                result = CanaryResult("low", False, checks, b"", now())
+                result = CanaryResult("low", None, checks, b"", now())
                 return orders.Checked("Plan 9", backend(), [result])
             case orders.Connect():
                 return []

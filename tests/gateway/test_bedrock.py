@@ -208,4 +208,4 @@ def test_a_signed_run_leaves_no_credential_and_is_audited_without_botocore(bench
     (bench.folder / "sitecustomize.py").write_text("import sys; sys.modules['botocore'] = None")
     bench.env["PYTHONPATH"] = str(bench.folder)
     assert "Audit passed" in bench("audit", bench.run_folder).stdout
-    assert "bidbench[bedrock]" in bench("canary", "--config=bedrock", "--simulate", code=2).stderr
+    assert "install botocore" in bench("canary", "--config=bedrock", "--simulate", code=2).stderr

@@ -14,8 +14,8 @@ from bidbench.errors import InputError
 from bidbench.gateway.replay import replay
 from bidbench.grading.grader import open_grader
 from bidbench.grading.key import key_digests
-from bidbench.grading.run import grade_attempt, grade_run
-from bidbench.grading.store import frozen_key, keep_key
+from bidbench.grading.run import complete_grades, grade_attempt, grade_run
+from bidbench.grading.store import frozen_key, keep_key, standing_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Graded
 from bidbench.ledger.writer import take_run
@@ -168,3 +168,12 @@ def test_a_forecast_that_did_not_complete_keeps_its_baseline_and_has_no_error(tm
     suite = make_suite(tmp_path / "forecasts", {"prices": fields})
     run = make_run(tmp_path / "cut", suite, lambda slot: Play(outcome="output_limit"), repeats=1)
     assert run.grades.verdicts["00001"].metrics == {"baseline_error": pytest.approx(0.2)}
+
+
+def test_resuming_does_not_undo_a_corrected_grade(run, suite):
+    (suite / EXPECTED).write_text('{"total": -1}')
+    grade_run(run.path)
+    corrected = RunFolder(run.path)
+    assert complete_grades(run.path) == [f"{EXPECTED} changed"]
+    assert RunFolder(run.path).chain.head == corrected.chain.head
+    assert standing_key(corrected, corrected.cases["alpha"]).expected == {"total": -1}

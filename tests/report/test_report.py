@@ -13,6 +13,7 @@ from bidbench.ledger.writer import take_run
 from bidbench.report.figures import figures_of
 from bidbench.report.rows import rows_of
 from bidbench.report.terminal import print_summary
+from bidbench.suite.config import Budgets
 from tests import runs
 from tests.report.made import bidbench
 from tests.runs import PLAIN, Play, make_run, make_suite
@@ -126,6 +127,7 @@ def test_without_its_graders_a_run_is_reported_as_unaudited(tmp_path, monkeypatc
     assert "Unaudited" in bidbench("report", run).stdout
     assert "Unaudited" in (run / "report/index.html").read_text()
     assert bidbench("report", run, "--show-answers").exit_code == 2
+    assert bidbench("report", run, "--fail-under", "0").exit_code == 1
     assert "Audit passed, and publishable" in bidbench("report", run, "--suite", moved).stdout
 
 
@@ -306,3 +308,19 @@ def test_only_files_of_an_earlier_report_are_replaced_or_removed(run, tmp_path):
     (out / "index.html").write_text("My own page")
     assert bidbench("report", other, "--out", out).exit_code == 2
     assert (out / "index.html").read_text() == "My own page"
+
+
+def test_wrong_answers_are_unknown_until_a_run_is_graded(tmp_path):
+    run = make_run(tmp_path / "run", make_suite(tmp_path / "suite"), grade=False)
+    assert [s.failures["wrong_answer"] for s in figures_of(run, rows_of(run))] == [None, None]
+
+
+def test_runs_with_other_budgets_are_reported_as_such(tmp_path, monkeypatch):
+    suite, usual = make_suite(tmp_path / "suite"), runs.load_config
+    first = make_run(tmp_path / "first", suite).path
+    short = {"budgets": Budgets(deadline_s=30)}
+    monkeypatch.setattr(runs, "load_config", lambda file: usual(file).model_copy(update=short))
+    second = make_run(tmp_path / "second", suite).path
+    for command in ("report", "compare"):
+        figures = json.loads(bidbench(command, first, second, "--json").stdout)
+        assert figures["unequal_terms"] == ["The runs had different budgets."]

@@ -24,8 +24,8 @@ def find_target(address: str | None, sandbox: str) -> Target | None:
         return None
     if find_spec("ray") is None:
         raise InputError(
-            "--ray needs Ray. Install bidbench with its ray extra: "
-            "`pip install 'bidbench[ray]'`, or in a clone `make .venv/installed-ray`."
+            "--ray needs Ray. In a clone of bidbench, run `pip install '.[ray]'` "
+            "or `make .venv/installed-ray`."
         )
     address = address.strip()
     try:
