@@ -128,7 +128,7 @@ def _figures(
     cached = measures.total_cost((r.cost_cached_usd, r.cost_is_lower_bound) for r in delivery)
     per_100, times = measures.per_100_accepted(cost, accepted), measures.latencies(judged)
     tiers = grouped(planned, lambda row: row.tier or "none") if any(r.tier for r in planned) else {}
-    causes = Counter(row.cause for row in begun)
+    causes: Counter[str | None] = Counter(row.cause for row in begun)
     failures: dict[str, int | None] = {cause: causes[cause] for cause in CAUSES}
     if any(row.accepted is None for row in begun):
         failures["wrong_answer"] = None
