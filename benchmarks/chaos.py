@@ -58,7 +58,7 @@ def kills(times=100, seed=0):
     rng = random.Random(seed)
     with stage() as (bench, provider):
         provider.script = Work(0.3, js("1 + 1"))
-        args = bench.run_args(provider, cases=6 * times, workers=4)
+        args = bench.run_args(provider, cases=4 * times + 6, workers=4)
         killed = 0
         while killed < times:
             asked, process = len(provider.requests), bench.start(*args)

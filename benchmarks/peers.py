@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import defaultdict
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -69,7 +69,8 @@ def with_shell(bench, provider, attempts):
     def run():
         with start_blocking_portal() as p, p.wrap_async_context_manager(shared_bridge()) as url:
             launch = launch_for(provider.url, url)
-            files = {**launch.files, "prompt": ClaudeCode().prompt("Case c0.").decode()}
+            files = {name: launch.files[name] for name in ("mcp.json", "system.txt")}
+            files["prompt"] = ClaudeCode().prompt("Case c0.").decode()
             for name, text in files.items():
                 (bench.folder / name).write_text(text)
             once = (
@@ -87,7 +88,7 @@ def with_shell(bench, provider, attempts):
 DRIVERS = {
     "bidbench": with_bidbench,
     "SDK": with_sdk,
-    "SDK with bidbench's tuning": partial(with_sdk, tuned=True),
+    "SDK with our variables": partial(with_sdk, tuned=True),
     "shell loop": with_shell,
 }
 
@@ -152,20 +153,20 @@ def help_ratio():
 
 
 @click.command(help=__doc__)
-@click.option("--attempts", default=200, help="With instant responses, twice.")
+@click.option("--attempts", default=200, help="With instant responses.")
 @click.option("--slow-attempts", default=24, help="With 2 s responses.")
 @click.option("--memory-attempts", default=63, help="And ten times as many.")
 def main(attempts, slow_attempts, memory_attempts):
     print("Simulated provider. Each figure is a ratio to the SDK's in this run.")
     print(f"{'':28}{'time lost':>12}{'attempts/s':>12}{'in mid-run':>12}")
-    took_s, busy_s = Counter(), Counter()
-    # There and back, so that a machine that drifts favours no driver.
-    for name in [*DRIVERS, *reversed(DRIVERS)]:
+    whole, mid_run = defaultdict(list), defaultdict(list)
+    # The two that matter most go first and last, so that a machine that drifts favours neither.
+    for name in [*DRIVERS, "SDK", "bidbench"]:
         seconds, spans = drive(DRIVERS[name], attempts, 0)
-        took_s[name] += seconds
-        busy_s[name] += max(end for _, end in spans) - min(start for start, _ in spans)
+        whole[name].append(1 / seconds)
+        mid_run[name].append(1 / (max(end for _, end in spans) - min(start for start, _ in spans)))
     figures = {
-        name: (lost_s(drive(driver, slow_attempts, 2)[1]), 1 / took_s[name], 1 / busy_s[name])
+        name: (lost_s(drive(driver, slow_attempts, 2)[1]), mean(whole[name]), mean(mid_run[name]))
         for name, driver in DRIVERS.items()
     }
     for name, row in figures.items():

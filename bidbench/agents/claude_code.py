@@ -30,7 +30,8 @@ TUNING = {
     "BUN_JSC_useConcurrentGC": "0",
     "BUN_JSC_numberOfGCMarkers": "1",
     "BUN_GC_TIMER_DISABLE": "1",
-    # The bridge would refuse the newer handshake anyway.
+    # The bridge would refuse the newer handshake anyway, and the older client loads faster.
+    "MCP_SDK_GENERATION": "v1",
     "MCP_PROTOCOL_NEGOTIATION": "legacy",
     "MIMALLOC_PURGE_DELAY": "-1",
     # It would load these only to leave them unused.
@@ -41,6 +42,8 @@ TUNING = {
     "CLAUDE_CODE_DISABLE_FILE_CHECKPOINTING": "1",
     "CLAUDE_CODE_DISABLE_WORKFLOWS": "1",
 }
+# A new home has nothing to migrate. The CLI would rewrite this file eight times to find that out.
+_TUNED_FILES = {".claude.json": json.dumps({"migrationVersion": 14})}
 _ENV = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -120,7 +123,7 @@ class ClaudeCode(Agent, Console):
         }
         servers = {"mcpServers": {"bench": {"type": "http", "url": brief.bridge_url}}}
         files = {"mcp.json": json.dumps(servers), "system.txt": brief.system_prompt}
-        return Launch((*brief.program.argv, *_FLAGS, *options), env, files)
+        return Launch((*brief.program.argv, *_FLAGS, *options), env, _TUNED_FILES | files)
 
     def console(self, brief: Brief) -> Console:
         return self

@@ -11,6 +11,7 @@ def test_tuning_changes_no_request(claude, provider, monkeypatch):
     play(seat_for(claude, provider.url))
     for name in claude_code.TUNING:
         monkeypatch.delitem(claude_code._ENV, name)
+    monkeypatch.setattr(claude_code, "_TUNED_FILES", {})
     play(seat_for(claude, provider.url))
 
     # What is new in every attempt: the home, and the ids of the device, the session and the call.

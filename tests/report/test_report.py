@@ -90,7 +90,8 @@ def test_invariants_goals_and_the_caller_are_counted_apart(tmp_path):
         return replace(row, accepted=False, cause="wrong_answer", verdict=verdict)
 
     summary = first.summary.model_copy(update={"caller": first.summary})
-    rows = [replace(first, accepted=True, summary=summary), failed(second, True, "agent")]
+    won = replace(first, accepted=True, summary=summary, verdict=Verdict(accepted=True, checks=()))
+    rows = [won, failed(second, True, "agent")]
     [low] = figures_of(run, [*rows, failed(third, False, None)])
     assert astuple(low.scenarios) == (3, 1, 1, {"agent": 1, "unattributed": 1})
     assert astuple(low.caller) == (1, 0.0003, False, 2)
