@@ -154,14 +154,14 @@ class Bench:
             *("--repeats", repeats, "--workers", workers, "--base-url", provider.url),
         ]
 
-    def start(self, *args):
+    def start(self, *args, stderr=subprocess.PIPE):
         process = subprocess.Popen(
             [sys.executable, "-m", "bidbench", *map(str, args)],
             env=self.env,
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
             text=True,
             start_new_session=True,
         )

@@ -69,5 +69,6 @@ def show_progress(simulated: bool) -> Iterator[Progress]:
     if not STDERR.isatty():
         yield Progress(simulated, None)
         return
-    with Live(Text(), console=Console(file=cast(TextIO, STDERR)), redirect_stdout=False) as live:
+    console = Console(file=cast(TextIO, STDERR))
+    with Live(Text(), console=console, redirect_stdout=False, redirect_stderr=False) as live:
         yield Progress(simulated, live)

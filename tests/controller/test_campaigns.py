@@ -1,9 +1,12 @@
 """Whole runs from the command line, with requests counted at the provider."""
 
 import json
+import os
+import pty
 import shutil
 import signal
 from collections import Counter
+from contextlib import suppress
 from itertools import count
 
 import psutil
@@ -217,3 +220,20 @@ def test_max_cost_stops_a_run_whose_provider_reports_no_usage(bench, provider):
     provider.script = in_order(Reply(RIGHT.text, prompt_tokens=-1, output_tokens=-1))
     stopped = bench(*bench.run_args(provider, cases=2), "--max-cost", "1", code=3)
     assert ("no usage" in stopped.stderr, len(provider.requests)) == (True, 1)
+
+
+def test_a_terminal_shows_live_progress_and_a_providers_words_as_text(bench, provider):
+    provider.script = one_by_one(Reply("\x9b2J [bold]down", status=500))
+    bench.env |= {"TERM": "xterm", "COLUMNS": "200"}
+    ours, theirs = pty.openpty()
+    process = bench.start(*bench.run_args(provider, cases=2), stderr=theirs)
+    os.close(theirs)
+    shown = b""
+    # Reading fails once the last writer has gone.
+    with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
+        while chunk := terminal.read(4096):
+            shown += chunk
+    assert process.wait() == 0
+    for text in ("2/2, at least $", "left", "1 provider_error, 1 completed", "[bold]down"):
+        assert text in shown.decode()
+    assert "\x9b" not in shown.decode()
