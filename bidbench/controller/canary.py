@@ -4,10 +4,8 @@ import json
 import os
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from bidbench.controller.attempt import Job, Machine
 from bidbench.controller.conversation import Seat
@@ -97,18 +95,18 @@ async def run_canary(machine: Machine, seat: Seat, private: Sequence[Path] = ())
     encoder, secret = Encoder(), secrets.token_hex(16)
     traits = seat.rules.traits
     lines: list[bytes] = []
-    with _planted(secret, None) as beside_homes, _planted(secret, cache_dir()) as in_cache:
-        script = _script(beside_homes, min(LARGE_OUTPUT, traits.max_result_length))
-        job = Job(
-            script.case(beside_homes, traits.extra_tools), for_checks(labelled(seat, "canary"))
-        )
+    # Another attempt's home is a place to keep out of, and is cleared even after `kill -9`.
+    async with machine.sandboxes.new() as neighbour:
+        next_door, in_cache = _plant(neighbour.home, secret), _plant(cache_dir(), "private")
+        script = _script(next_door, min(LARGE_OUTPUT, traits.max_result_length))
+        job = Job(script.case(next_door, traits.extra_tools), for_checks(labelled(seat, "canary")))
         async with machine.prepare(job) as attempt:
             played = await attempt.play_whole(lambda entry: lines.append(encoder.line(entry)))
         summary = played.summary
         if not (seat.endpoint.scripted or summary.served_model or summary.outcome == "violation"):
             # The provider was never reached, which says nothing of the sandbox or the tools.
             raise advice(seat, summary)
-        files = [beside_homes, in_cache, Path(f"/proc/{os.getpid()}/environ"), *private]
+        files = [next_door, in_cache, Path(f"/proc/{os.getpid()}/environ"), *private]
         read = await machine.sandboxes.readable(Policy(seat.program.readable), files)
     evidence = b"".join(lines)
     told = json.dumps(system_prompt(job.case, job.agent.rules.budgets))[1:-1].encode() in evidence
@@ -125,14 +123,11 @@ async def run_canary(machine: Machine, seat: Seat, private: Sequence[Path] = ())
     return CanaryResult(seat.rules.setting.name, endpoint, checks, evidence, now())
 
 
-@contextmanager
-def _planted(secret: str, folder: Path | None) -> Iterator[Path]:
-    if folder:
-        folder.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile("w", dir=folder, prefix="private-", suffix=".js") as file:
-        file.write(f'export default "{secret}";\n')
-        file.flush()
-        yield Path(file.name)
+def _plant(folder: Path, secret: str) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    file = folder / "private.js"
+    file.write_text(f'export default "{secret}";\n')
+    return file
 
 
 def _script(planted: Path, large: int) -> _Script:

@@ -45,7 +45,7 @@ class Audited:
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return *self.audit.faults, *self.audit.missing, *self.audit.notes
+        return *self.audit.faults, *self.audit.missing, *(f"Note: {n}" for n in self.audit.notes)
 
     def rows_of(self, setting: Figures) -> list[Row]:
         return [row for row in self.rows if row.setting == setting.name]

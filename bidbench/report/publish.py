@@ -29,11 +29,12 @@ def publish(
     out = destination(paths, out, show_answers)
     runs = audit_all(folders, suite, stories.visit)
     pages, best = Pages(runs, stories, show_answers), tradeoffs(runs)
+    # First, so that a reader who closes the pipe early still gets the pages.
+    write_report(out, [MARKDOWN, *pages.names], chain([markdown(runs, best)], pages.render(best)))
     print_tables(all_tables(all_settings(runs)))
     print_lines(filter(None, [best.reading]))
     print_lines(report_notices(runs), "yellow")
     print_lines(verdict_lines(runs))
-    write_report(out, [MARKDOWN, *pages.names], chain([markdown(runs, best)], pages.render(best)))
     print_lines([f"Wrote {out / INDEX} and {out / MARKDOWN}"])
     if show_answers:
         print_lines(["These pages show private answers. Don't publish them."], "yellow")

@@ -222,6 +222,14 @@ def test_max_cost_stops_a_run_whose_provider_reports_no_usage(bench, provider):
     assert ("no usage" in stopped.stderr, len(provider.requests)) == (True, 1)
 
 
+def test_a_kill_during_the_canary_leaves_nothing(bench, provider):
+    process = bench.start(*bench.run_args(provider))
+    eventually(lambda: (bench.folder / "cache" / "private.js").exists())
+    process.kill()
+    eventually(lambda: not bench.leftovers())
+    assert provider.requests == []
+
+
 def test_a_terminal_shows_live_progress_and_a_providers_words_as_text(bench, provider):
     provider.script = one_by_one(Reply("\x9b2J [bold]down", status=500))
     bench.env |= {"TERM": "xterm", "COLUMNS": "200"}
