@@ -4,9 +4,12 @@ import csv
 import random
 import time
 from datetime import date, timedelta
+from hashlib import sha256
 
 from benchmarks.stage import stage
 from bidbench.controller.plan import schedule
+from bidbench.ledger.events import Aside, Entry
+from bidbench.ledger.evidence import Encoder
 from bidbench.ledger.folder import RunFolder, evidence_file
 from bidbench.ledger.records import Opened, Started
 from bidbench.ledger.writer import create_run, take_run
@@ -27,8 +30,11 @@ def inflate(source, path, times):
             record = originals[slot.setting, slot.case, (slot.repeat - 1) % repeats + 1]
             file = evidence_file(slot.id)
             ledger.append(Started(attempt=slot.id))
-            (path / file).hardlink_to(source / record.file)
-            ledger.append(record.model_copy(update={"attempt": slot.id, "file": file}))
+            # The audit refuses exact copies, so each gets a last event of its own.
+            mark = Encoder().line(Entry(1e6, "agent", Aside("GET", f"/{slot.id}")))
+            (path / file).write_bytes(data := run.read(record.file, record.sha256) + mark)
+            own = {"attempt": slot.id, "file": file, "sha256": sha256(data).hexdigest()}
+            ledger.append(record.model_copy(update=own))
 
 
 def tabulation(path, contracts):
