@@ -155,7 +155,7 @@ def help_ratio():
 @click.command(help=__doc__)
 @click.option("--attempts", default=200, help="With instant responses.")
 @click.option("--slow-attempts", default=24, help="With 2 s responses.")
-@click.option("--memory-attempts", default=63, help="And ten times as many.")
+@click.option("--memory-attempts", default=40, help="And ten times as many.")
 def main(attempts, slow_attempts, memory_attempts):
     print("Simulated provider. Each figure is a ratio to the SDK's in this run.")
     print(f"{'':28}{'time lost':>12}{'attempts/s':>12}{'in mid-run':>12}")
