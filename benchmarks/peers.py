@@ -19,10 +19,10 @@ from anyio.from_thread import start_blocking_portal
 from benchmarks.stage import Work, claude, stage
 from bidbench.agents.base import Brief
 from bidbench.agents.claude_code import TUNING, ClaudeCode
+from bidbench.environments.bridge import Bridge
+from bidbench.environments.sources.read_source import read_source
+from bidbench.environments.tool import Tool
 from bidbench.suite.config import Budgets
-from bidbench.tools.base import Tool
-from bidbench.tools.bridge import Bridge
-from bidbench.tools.sources import read_source
 from tests.live import KEY, LOW, eventually
 
 WORKERS = 4

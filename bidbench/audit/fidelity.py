@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bidbench.audit.wire import Evidence
+from bidbench.environments.world import open_world
 from bidbench.gateway.replay import Replay
 from bidbench.ledger.events import Entry, Prompt, Request
 from bidbench.ledger.transcript import Ran, Replied, Said, Transcript
@@ -10,7 +11,6 @@ from bidbench.suite.caller import read_line, scripted_line
 from bidbench.suite.case import Case
 from bidbench.suite.config import Budgets
 from bidbench.suite.prompts import system_prompt, task_prompt
-from bidbench.tools.scenario import open_world
 
 
 class Given:

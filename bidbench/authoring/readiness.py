@@ -5,16 +5,16 @@ from functools import partial
 
 import anyio
 
+from bidbench.environments.sources.javascript import javascript
+from bidbench.environments.sources.read_source import read_source
 from bidbench.grading.grader import Grader
 from bidbench.grading.key import Key
 from bidbench.grading.scenario.plays import PLAYS_FILE, Play, Plays, load_plays
 from bidbench.grading.scenario.rules import RULES_FILE, Rules
-from bidbench.js import Engine
+from bidbench.isolation.js import Engine
 from bidbench.ledger.grades import Verdict
 from bidbench.ledger.transcript import Ran, Transcript
 from bidbench.suite.case import Case
-from bidbench.tools.javascript import javascript
-from bidbench.tools.sources import read_source
 
 # Plays a scripted agent, and grades it.
 Player = Callable[[Play], tuple[Transcript, Verdict]]

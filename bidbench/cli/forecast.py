@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from bidbench.forecast.build import build_suite
-from bidbench.forecast.columns import HEADERS, parse_overrides
-from bidbench.forecast.tabulations import Layout
+from bidbench.authoring.forecast.build import build_suite
+from bidbench.authoring.forecast.columns import HEADERS, parse_overrides
+from bidbench.authoring.forecast.tabulations import Layout
 from bidbench.text import printable
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from bidbench.authoring.drafting.run import Sources, init
 from bidbench.cli import _options as options
 from bidbench.controller.plan import Choices
-from bidbench.drafting.run import Sources, init
 from bidbench.text import printable
 
 

@@ -11,19 +11,19 @@ import anyio
 
 from bidbench.controller.caller import Line, caller_system_prompt, read_line, scripted_line
 from bidbench.controller.conversation import Conversation, Seat
+from bidbench.environments.sources.javascript import javascript
+from bidbench.environments.sources.read_source import read_source
+from bidbench.environments.world import OpenWorld, open_world
 from bidbench.gateway.replay import Replay, conclude
 from bidbench.gateway.upstream import Upstream, open_upstream
 from bidbench.gateway.wire import Sink
 from bidbench.isolation import Backend, Sandboxes, open_sandboxes
-from bidbench.js import Engine, open_engine
+from bidbench.isolation.js import Engine, open_engine
 from bidbench.ledger import events
 from bidbench.ledger.records import Summary
 from bidbench.suite.case import Case
 from bidbench.suite.prompts import system_prompt, task_prompt
 from bidbench.text import well_formed
-from bidbench.tools.javascript import javascript
-from bidbench.tools.scenario import OpenWorld, open_world
-from bidbench.tools.sources import read_source
 
 
 @dataclass(frozen=True)

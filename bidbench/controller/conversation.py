@@ -12,6 +12,8 @@ from aiohttp import web
 
 from bidbench.agents import find_agent
 from bidbench.agents.base import Brief, Console, Notice, Program
+from bidbench.environments.bridge import Bridge
+from bidbench.environments.tool import Tool
 from bidbench.errors import InputError
 from bidbench.gateway.calls import ToolGate
 from bidbench.gateway.checks import Rules
@@ -21,8 +23,6 @@ from bidbench.gateway.wire import Wire
 from bidbench.isolation import Box, Child, Policy, SandboxError, Sandboxes
 from bidbench.ledger import events
 from bidbench.ledger.transcript import Lane, Replied
-from bidbench.tools.base import Tool
-from bidbench.tools.bridge import Bridge
 
 # For a CLI to start, or to come to rest after a turn. Neither counts against the deadline.
 _PATIENCE_S = 180

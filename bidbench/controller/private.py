@@ -9,8 +9,8 @@ from subprocess import DEVNULL, PIPE, Popen
 from anyio import to_thread
 
 from bidbench.agents.install import without_credentials
+from bidbench.child_process import child_process
 from bidbench.errors import InputError
-from bidbench.tether import tethered
 
 
 def freeze_graders(suite: Path, case_ids: Sequence[str]) -> dict[str, dict[str, str]]:
@@ -60,4 +60,6 @@ def simulator(run: Path, suite: Path | None) -> Iterator[Callable[[], Awaitable[
 
 def _ours(module: str, *args: str, **streams: int) -> AbstractContextManager[Popen[str]]:
     # In a session of its own, so that Ctrl-C reaches the controller alone.
-    return tethered(module, *args, env=without_credentials(), start_new_session=True, **streams)
+    return child_process(
+        module, *args, env=without_credentials(), start_new_session=True, **streams
+    )

@@ -7,12 +7,12 @@ from typing import Any
 
 import anyio
 
+from bidbench.environments.arguments import checked_call
+from bidbench.environments.tool import Result, Tool
 from bidbench.gateway.wire import Wire
 from bidbench.ledger import events
 from bidbench.ledger.transcript import Call
 from bidbench.text import well_formed
-from bidbench.tools.arguments import checked_call
-from bidbench.tools.base import Result, Tool
 
 # Claude Code trims an error, and cuts the middle out of one past 10,000 UTF-16 units.
 _MAX_ERROR_LENGTH = 4000

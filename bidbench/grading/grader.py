@@ -12,7 +12,7 @@ from bidbench.grading.hidden_tests import run_hidden_tests, submitted_code
 from bidbench.grading.key import Key
 from bidbench.grading.scenario.verdict import grade_scenario
 from bidbench.grading.values import fold
-from bidbench.js import BlockingEngine
+from bidbench.isolation.js import BlockingEngine
 from bidbench.ledger.grades import Check, Verdict
 from bidbench.ledger.transcript import Transcript
 from bidbench.suite.case import Case

@@ -7,7 +7,7 @@ from typing import Any
 
 from bidbench.grading.rules import HiddenTest, HiddenTests
 from bidbench.grading.values import fold
-from bidbench.js import BlockingEngine
+from bidbench.isolation.js import BlockingEngine
 from bidbench.ledger.grades import Check
 
 RELATIVE_TOLERANCE = 1e-9

@@ -21,6 +21,10 @@ class Verdict(Frozen):
     # Who failed, where the record shows it: agent, caller, case or infrastructure.
     blame: str | None = None
 
+    @property
+    def score(self) -> float:
+        return float(self.accepted)
+
 
 class Grades(Frozen):
     """One pass of the grader over every finished attempt."""

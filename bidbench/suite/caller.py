@@ -1,7 +1,7 @@
 """The person on the other end, and what a scripted one says next."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -94,3 +94,25 @@ def read_line(text: str) -> Line:
     """What a model wrote as the caller. A caller with nothing to say has hung up."""
     spoken, markers = _HANG_UP.subn("", well_formed(text))
     return Line(spoken.strip(), hangs_up=markers > 0 or not spoken.strip())
+
+
+async def converse(
+    opening: str,
+    caller: Caller | None,
+    agent_hears: Callable[[str], Awaitable[str | None]],
+    caller_hears: Callable[[str], Awaitable[str | None]],
+) -> None:
+    """Take turns until one side is done. Each function gives its side's reply, or None if it
+    was cut short. `caller_hears` is used only for a caller that has no script."""
+    line: Line | None = Line(opening, hangs_up=False)
+    said: list[str] = []
+    # A caller who speaks and hangs up at once still leaves the agent a turn to act in.
+    while line and line.text and (text := await agent_hears(line.text)) is not None:
+        said.append(text)
+        if line.hangs_up or caller is None or len(said) >= caller.max_turns:
+            return
+        if caller.script is not None:
+            line = scripted_line(caller, said)
+        else:
+            reply = await caller_hears(text)
+            line = None if reply is None else read_line(reply)

@@ -10,9 +10,9 @@ import pytest
 from bidbench.agents.claude_code import ClaudeCode
 from bidbench.controller import attempt
 from bidbench.controller.canary import run_canary
-from bidbench.tools.base import Result
-from bidbench.tools.javascript import javascript
-from bidbench.tools.sources import read_source
+from bidbench.environments.sources.javascript import javascript
+from bidbench.environments.sources.read_source import read_source
+from bidbench.environments.tool import Result
 from tests.live import on_machine, seat_for
 
 

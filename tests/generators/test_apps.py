@@ -7,7 +7,7 @@ import pytest
 
 from bidbench.grading.hidden_tests import run_hidden_tests
 from bidbench.grading.rules import HiddenTests
-from bidbench.js import BlockingEngine
+from bidbench.isolation.js import BlockingEngine
 
 MODULES = [
     "haul_quote",

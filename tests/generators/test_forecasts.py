@@ -6,7 +6,7 @@ import pytest
 
 from bidbench.authoring.generate import generate
 from bidbench.grading.forecast import grade_forecast
-from bidbench.js import BlockingEngine
+from bidbench.isolation.js import BlockingEngine
 from bidbench.suite.case import Case
 
 IDS = [f"forecast-{kind}-{n}" for kind in ("bidders", "prices") for n in range(1, 5)]

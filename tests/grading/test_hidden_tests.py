@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from bidbench.grading.grader import Grader
-from bidbench.js import BlockingEngine, Limits
+from bidbench.isolation.js import BlockingEngine, Limits
 from tests.grading.judge import grade, load
 
 SORT = "function f(x) { return x.bids.toSorted() }"

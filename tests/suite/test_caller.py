@@ -2,7 +2,7 @@ import pytest
 
 from bidbench.controller.caller import Line, caller_system_prompt, read_line, scripted_line
 from bidbench.suite.caller import Caller
-from tests.tools.worlds import shop
+from tests.environments.worlds import shop
 
 
 def scripted(*script):

@@ -8,7 +8,7 @@ import pytest
 from bidbench.errors import InputError
 from bidbench.suite.case import Case
 from bidbench.suite.load import load_case
-from tests.tools.worlds import SHOP
+from tests.environments.worlds import SHOP
 
 POLICY = (
     "Intro.\n\n# Rules\n\n## Refunds\nTen days.\n```\n# no heading\n```\n\nHours\n-----\nNine.\n"
@@ -107,7 +107,7 @@ def test_a_plain_case_loads_without_the_libraries_that_scenarios_need(load, tmp_
     load("")
     code = (
         "import sys, pathlib; from bidbench.suite.load import load_cases;"
-        "from bidbench.tools.scenario import open_world;"
+        "from bidbench.environments.world import open_world;"
         "open_world(*load_cases(pathlib.Path(sys.argv[1]))).__enter__();"
         "print({'sqlglot', 'jsonschema'} & set(sys.modules))"
     )

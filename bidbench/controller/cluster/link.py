@@ -11,6 +11,7 @@ from typing import Any
 import anyio
 
 from bidbench.agents.install import without_credentials
+from bidbench.child_process import child_process
 from bidbench.controller.cluster.messages import (
     ADMISSION,
     Lost,
@@ -23,7 +24,6 @@ from bidbench.controller.cluster.messages import (
 from bidbench.controller.cluster.orders import Order
 from bidbench.controller.probe import ProbeError
 from bidbench.errors import InputError
-from bidbench.tether import tethered
 
 _CONNECT_S = 15
 _CLOSE_S = 15
@@ -135,7 +135,7 @@ def _driver(address: str) -> Iterator[socket.socket]:
     with (
         near,
         far,
-        tethered(
+        child_process(
             *("bidbench.controller.cluster.driver", address),
             env=env,
             # Ray puts the driver's folder first on the import path of every node.

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from itertools import count
 
+from bidbench.environments.arguments import checked_call
+from bidbench.environments.tool import Tool
+from bidbench.environments.world import open_world
 from bidbench.grading.scenario.plays import Play, caller_text, next_move
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step, Transcript, Usage
 from bidbench.suite.caller import Line, read_line, scripted_line
 from bidbench.suite.case import Case
 from bidbench.suite.prompts import task_prompt
-from bidbench.tools.arguments import checked_call
-from bidbench.tools.base import Tool
-from bidbench.tools.scenario import open_world
 
 
 async def rehearse(case: Case, play: Play, base_tools: Sequence[Tool] = ()) -> Transcript:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bidbench.forecast.market import Item
+from bidbench.authoring.forecast.market import Item
 
 
 class PayItem(NamedTuple):

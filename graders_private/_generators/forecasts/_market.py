@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from bidbench.forecast.batches import Split
-from bidbench.forecast.market import Advertisement, Contract, Line, PricedLine
+from bidbench.authoring.forecast.batches import Split
+from bidbench.authoring.forecast.market import Advertisement, Contract, Line, PricedLine
 
 from ._catalogue import TRADES, PayItem, Trade
 

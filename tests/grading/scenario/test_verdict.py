@@ -10,7 +10,7 @@ from bidbench.grading.scenario.plays import Play
 from bidbench.grading.scenario.rehearsal import rehearse
 from bidbench.grading.scenario.rules import CITATIONS
 from bidbench.grading.scenario.verdict import grade_scenario
-from tests.tools.worlds import shop
+from tests.environments.worlds import shop
 
 GREETS = '\n[goals.greeting]\nsays = "."\n'
 PIE = {"order": {"name": "pie"}}

@@ -1,0 +1,211 @@
+"""An OpenAPI document as a world: tables, tools, and notes on what it doesn't say."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from bidbench.authoring.drafting.document import Node, read_document
+from bidbench.authoring.drafting.names import plural, quoted, snake
+from bidbench.authoring.drafting.operations import Argument, Operation, Reader
+from bidbench.authoring.drafting.schemas import Schemas
+from bidbench.authoring.drafting.tables import Column, Layout, lay_out, parent_of
+from bidbench.authoring.drafting.toml import for_toml
+from bidbench.errors import InputError
+from bidbench.model import validate
+from bidbench.suite.scenario import World
+from bidbench.suite.world_check import check_world
+
+# Until a case sets its own.
+_NOW = datetime(2030, 1, 7, 9)
+# These depend on the request's form or sender, and not on the state of the world.
+_NOT_CONFLICTS = ("400", "401", "405", "406", "408", "413", "415", "429", "4XX")
+_PAGING = re.compile(r"limit|offset|page|per_page|page_size|page_token|cursor")
+
+# Each argument that stands for a column, with that column.
+Bound = list[tuple[Argument, Column]]
+
+
+@dataclass(frozen=True)
+class Api:
+    world: World
+    # Name to text.
+    notes: dict[str, str]
+
+
+def draft_api(path: Path) -> Api:
+    try:
+        document = read_document(path)
+        schemas = Schemas(document)
+        operations = Reader(document, schemas).operations()
+        layouts = lay_out(operations, schemas)
+        drafted = [_Tool(operation, layouts) for operation in operations]
+        tools = for_toml({tool.operation.tool: tool.action() for tool in drafted})
+    except RecursionError:
+        raise InputError(f"{path}: its schemas are nested too deeply.") from None
+    tables = {layout.name: layout.table() for layout in layouts.values()}
+    world = validate(World, {"now": _NOW, "tables": tables, "tools": tools}, path)
+    check_world(world, str(path))
+    return Api(world, dict(note for tool in drafted for note in tool.notes()))
+
+
+class _Tool:
+    def __init__(self, operation: Operation, layouts: dict[str, Layout]) -> None:
+        self.operation = operation
+        self._tables = {layout.name for layout in layouts.values()}
+        own = layouts.get(operation.collection)
+        self._layout = own or layouts.get(parent_of(operation.collection) or "?")
+        self._bound = list(self._bindings(own))
+        self._keys = [(a, c) for a, c in self._bound if a.place == "path"]
+        self._values = [(a, c) for a, c in self._bound if a.place != "path"]
+        self._verb = self._choose_verb() if own else "unknown"
+
+    def _bindings(self, own: Layout | None) -> Iterator[tuple[Argument, Column]]:
+        if own:
+            for argument in self.operation.arguments:
+                if column := own.column_for(self.operation, argument):
+                    yield argument, column
+        elif self._layout and self._layout.key:
+            yield from ((last, self._layout.key) for last in self.operation.given("path")[-1:])
+
+    def _choose_verb(self) -> str:
+        operation, key = self.operation, self._layout and self._layout.key
+        if operation.reads:
+            return "select"
+        if operation.method == "post" and not operation.selector:
+            return "insert"
+        if not self._keys:
+            self._keys = [(a, c) for a, c in self._values if c == key]
+        self._values = [(a, c) for a, c in self._values if c not in [k for _, k in self._keys]]
+        if operation.method == "delete" and self._keys:
+            return "delete"
+        return "update" if self._keys and self._values else "unknown"
+
+    def action(self) -> Node:
+        operation = self.operation
+        told = " ".join(dict.fromkeys(filter(None, [operation.summary, operation.description])))
+        properties = {
+            # A default would overwrite what an update leaves out.
+            a.name: a.schema | ({"default": None} if operation.method == "patch" else {})
+            for a in operation.arguments
+        }
+        required = [argument.name for argument in operation.arguments if argument.required]
+        action: Node = {
+            "description": told or f"{operation.method.upper()} {operation.path}",
+            "parameters": {"type": "object", "required": required, "properties": properties},
+        }
+        if self._layout and (sql := self._sql(self._layout)):
+            action["sql"] = sql
+        if self._layout and self._picks_one:
+            holds = f"SELECT 1 FROM {quoted(self._layout.name)}{_where(self._keys)}"
+            message = operation.refusals.get("404") or "Not found."
+            action["preconditions"] = {"exists": {"holds": holds, "message": message}}
+        return action
+
+    @property
+    def _picks_one(self) -> bool:
+        result = self.operation.result
+        one = self._verb != "select" or (
+            self.operation.selector and not (result and result.is_list)
+        )
+        return bool(self._keys and self._verb != "insert" and one)
+
+    def _sql(self, layout: Layout) -> str | None:
+        table, where = quoted(layout.name), _where(self._keys)
+        match self._verb:
+            case "select":
+                return f"SELECT {self._shown(layout)} FROM {table}{_where(self._bound)}"
+            case "insert":
+                cells = self._new_cells(layout)
+                values = f"({', '.join(map(quoted, cells))}) VALUES ({', '.join(cells.values())})"
+                row = values if cells else "DEFAULT VALUES"
+                return f"INSERT INTO {table} {row} RETURNING {self._shown(layout)}"
+            case "update":
+                names = {quoted(c.name): a.name for a, c in self._values}
+                changes = ", ".join(f"{c} = coalesce(:{a}, {c})" for c, a in names.items())
+                return f"UPDATE {table} SET {changes}{where} RETURNING {self._shown(layout)}"
+            case "delete":
+                return f"DELETE FROM {table}{where}"
+        return f"SELECT {self._shown(layout)} FROM {table}{where}" if self._keys else None
+
+    def _shown(self, layout: Layout) -> str:
+        """Only what this response has, so that no tool shows the agent more than the API does."""
+        result = self.operation.result
+        found = map(layout.find, result.schema["properties"] if result else ())
+        columns = [c.name for c in found if c and not c.schema.get("writeOnly")]
+        if len(columns) == len(layout.columns) or (not columns and self.operation.reads):
+            return "*"
+        return ", ".join(map(quoted, columns)) or "1 AS done"
+
+    def _new_cells(self, layout: Layout) -> dict[str, str]:
+        cells = {column.name: f":{argument.name}" for argument, column in self._bound}
+        if (key := layout.key) and key.type == "TEXT":
+            number = f"(SELECT coalesce(max(rowid), 0) + 1 FROM {quoted(layout.name)})"
+            new = f"'{layout.name[0].upper()}-' || {number}"
+            cells[key.name] = f"coalesce({cells[key.name]}, {new})" if key.name in cells else new
+        for column in layout.columns.values():
+            stamped = re.search("_at$|created", snake(column.name))
+            always = column.required or column.schema.get("readOnly")
+            if stamped and always and column.schema.get("format") == "date-time":
+                cells.setdefault(column.name, "CURRENT_TIMESTAMP")
+        return cells
+
+    def notes(self) -> Iterator[tuple[str, str]]:
+        tool = self.operation.tool
+        for code, told in self.operation.refusals.items():
+            handled = code == "404" and self._picks_one
+            of_form = code in _NOT_CONFLICTS or (code == "422" and "validation" in told.lower())
+            if not (handled or of_form):
+                yield (
+                    f"{tool} conflict {code}",
+                    f'The API can refuse with {code} ("{told}"), but doesn\'t say when in a form '
+                    f"that code can read. Add a precondition to tools.{tool} in world.toml.",
+                )
+        if effect := self._side_effect():
+            yield f"{tool} side effect", f"{effect} Add what is missing to tools.{tool}.sql."
+        if gaps := " ".join(self._gaps()):
+            yield f"{tool} gaps", f"{gaps} Complete tools.{tool}.sql if your cases need it."
+
+    def _side_effect(self) -> str | None:
+        operation = self.operation
+        if operation.reads:
+            return None
+        said = f' The API says: "{operation.description}"' if operation.description else ""
+        if self._layout is None or self._verb == "unknown":
+            return f"The drafted tool changes nothing, as its effect can't be inferred.{said}"
+        named = {plural(snake(a.field).removesuffix("_id")) for a in operation.arguments}
+        others = sorted(named & self._tables - {self._layout.name})
+        names = f" It also names a row of {', '.join(others)}." if others else ""
+        only = f"The drafted tool changes only {self._layout.name}."
+        return only + names + said if names or said else None
+
+    def _gaps(self) -> Iterator[str]:
+        if self._verb == "unknown" or self._layout is None:
+            if self.operation.reads:
+                yield "Its response describes no record, so the tool returns nothing."
+            return
+        used = [a for a, _ in (self._keys if self._verb == "delete" else self._bound)]
+        idle = [a for a in self.operation.arguments if a not in used]
+        if names := [a.name for a in idle if not _PAGING.fullmatch(snake(a.name))]:
+            yield f"No column goes with these arguments, so they do nothing: {', '.join(names)}."
+        if self._verb == "insert":
+            cells, key = self._new_cells(self._layout), self._layout.key
+            columns = self._layout.columns.values()
+            if unset := [
+                c.name for c in columns if c.required and c != key and c.name not in cells
+            ]:
+                yield f"A new row has no value for {', '.join(unset)}."
+
+
+def _where(bound: Bound) -> str:
+    tests = [_test(argument, quoted(column.name), column) for argument, column in bound]
+    return f" WHERE {' AND '.join(tests)}" if tests else ""
+
+
+def _test(argument: Argument, name: str, column: Column) -> str:
+    test = f"{name} = :{argument.name}"
+    if argument.schema.get("type") == "array" and column.schema.get("type") != "array":
+        test = f"{name} IN (SELECT value FROM json_each(:{argument.name}))"
+    optional = not argument.required and argument.place != "path"
+    return f"(:{argument.name} IS NULL OR {test})" if optional else test

@@ -1,0 +1,143 @@
+"""Reading a user's files into contracts, however the files split or overlap."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from bidbench.authoring.forecast import cells
+from bidbench.authoring.forecast.columns import PRICE_COLUMNS, Overrides, missing_column
+from bidbench.authoring.forecast.market import Advertisement, Contract, Line, PricedLine
+from bidbench.authoring.forecast.records import Record, records
+from bidbench.authoring.forecast.sheets import Sheet, open_sheets
+from bidbench.authoring.forecast.tally import Bid, Tally
+from bidbench.errors import InputError
+
+_NO_PRICE = frozenset({"", "-", "--", "n/a", "na", "no bid", "nb"})
+
+Key = tuple[date, str]
+
+
+class _NumberError(InputError):
+    """The file may still be right, with another decimal mark."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user has said about the files."""
+
+    overrides: Overrides
+    date_order: str | None = None
+
+
+def read_contracts(paths: Sequence[Path], layout: Layout) -> list[Contract]:
+    tallies: dict[Key, Tally] = {}
+    unused = set(layout.overrides)
+    for path in paths:
+        for key, tally in _read_file(path, layout, unused):
+            if key in tallies:
+                tallies[key].merge(tally, f"contract {key[1]} of {key[0]}")
+            else:
+                tallies[key] = tally
+    if unused:
+        name = min(unused)
+        raise InputError(f"--column {name}: no file has the header {layout.overrides[name][0]!r}.")
+    contracts = [tallies.pop(key).contract(*key) for key in sorted(tallies)]
+    if not any(contract.bidders for contract in contracts):
+        raise InputError(f"{paths[0]}: no bids. Give a file with a row for each vendor's bid.")
+    return [contract for contract in contracts if contract.bidders]
+
+
+def _read_file(path: Path, layout: Layout, unused: set[str]) -> list[tuple[Key, Tally]]:
+    faults = []
+    for mark in ".,":
+        try:
+            sheets = open_sheets(path, layout.overrides)
+            unused -= {name for sheet in sheets for name in sheet.mapped}
+            return [pair for sheet in sheets for pair in _SheetReader(sheet, mark).read(layout)]
+        except _NumberError as fault:
+            faults.append(fault)
+    raise faults[0]
+
+
+class _SheetReader:
+    def __init__(self, sheet: Sheet, decimal_mark: str) -> None:
+        self._sheet = sheet
+        self._mark = decimal_mark
+        self._priced = "unit_price" in sheet.positions
+        self._tallies: dict[tuple[str, str], Tally] = {}
+        self._last_line: tuple[str, ...] = ()
+
+    def read(self, layout: Layout) -> Iterator[tuple[Key, Tally]]:
+        for number, record in records(self._sheet):
+            self._add(number, record)
+        days = self._days(layout)
+        for (day, contract), tally in self._tallies.items():
+            tally.close()
+            yield (days[day], cells.spaced(contract).upper()), tally
+
+    def _days(self, layout: Layout) -> dict[str, date]:
+        sheet = self._sheet
+        if "date" in sheet.positions:
+            try:
+                return cells.dates(
+                    dict.fromkeys(day for day, _ in self._tallies), layout.date_order
+                )
+            except ValueError as error:
+                raise InputError(f"{sheet.origin}: date: {error}") from None
+        if named := next(filter(None, map(cells.date_in, sheet.labels)), None):
+            return {"": named}
+        advice = ", or put the letting date in the file's name as YYYY-MM-DD"
+        raise missing_column(sheet.origin, "date", sheet.header, advice)
+
+    def _add(self, number: int, record: Record) -> None:
+        tally = self._tallies.get((record.date, record.contract))
+        if tally is None:
+            tally = self._tallies[record.date, record.contract] = self._begin(record)
+        if not record.vendor:
+            return
+        vendor = cells.vendor_key(record.vendor)
+        bid = tally.bids.get(vendor)
+        if bid is None:
+            bid = tally.bids[vendor] = Bid(self._rank(number, record, vendor))
+        elif not self._priced:
+            # A row for each line, with none of the lines' columns recognised.
+            raise missing_column(self._sheet.origin, PRICE_COLUMNS[-1], self._sheet.header)
+        if self._priced:
+            self._add_line(number, record, tally, bid)
+
+    def _begin(self, record: Record) -> Tally:
+        advertisement = Advertisement(
+            cells.work_classes(record.classification), cells.spaced(record.dbe_percent)[:10]
+        )
+        return Tally(self._sheet.origin, cells.spaced(record.county).upper(), advertisement)
+
+    def _rank(self, number: int, record: Record, vendor: str) -> int | None:
+        if cells.is_estimate(vendor):
+            return 0
+        return int(self._number(number, "rank", record.rank)) if record.rank else None
+
+    def _add_line(self, number: int, record: Record, tally: Tally, bid: Bid) -> None:
+        if record.unit_price.rstrip().lower() in _NO_PRICE:
+            return
+        # Of a bid that is known to have lost, only the vendor and any line of its own are needed.
+        may_win = bid.rank in (1, None)
+        line = (record.date, record.contract, record.description, record.unit, record.quantity)
+        if not may_win and line == self._last_line:
+            return
+        self._last_line = line
+        item = cells.item(record.description, record.unit)
+        quantity = self._number(number, "quantity", record.quantity)
+        tally.scope.add(Line(item, quantity))
+        if may_win:
+            price = self._number(number, "unit_price", record.unit_price)
+            bid.rows.add((record.line.strip() or number, PricedLine(item, quantity, price)))
+
+    def _number(self, number: int, name: str, text: str) -> float:
+        try:
+            return cells.number(text, self._mark)
+        except ValueError:
+            raise _NumberError(
+                f"{self._sheet.origin}: row {number}: {name}: {text!r:.40} is not a number. "
+                "Write it like 1,234.50."
+            ) from None

@@ -1,0 +1,82 @@
+"""One contract's bids, while its rows are being read."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+
+from bidbench.authoring.forecast import cells
+from bidbench.authoring.forecast.market import Advertisement, Contract, Line, PricedLine
+from bidbench.errors import InputError
+
+
+@dataclass(slots=True)
+class Bid:
+    # 0 is the engineer's estimate.
+    rank: int | None
+    # With the line's number, which tells a repeated row from two lines that are alike.
+    rows: set[tuple[str | int, PricedLine]] = field(default_factory=set)
+    lines: Counter[PricedLine] = field(default_factory=Counter)
+
+    def contradicts(self, other: "Bid") -> bool:
+        if None not in (self.rank, other.rank) and self.rank != other.rank:
+            return True
+        ours = {line[:2] for line in self.lines - other.lines}
+        return any(line[:2] in ours for line in other.lines - self.lines)
+
+    def total(self) -> float:
+        return math.fsum(line.quantity * line.unit_price for line in self.lines.elements())
+
+
+@dataclass(slots=True)
+class Tally:
+    origin: str
+    county: str
+    advertisement: Advertisement
+    scope: set[Line] = field(default_factory=set)
+    bids: dict[str, Bid] = field(default_factory=dict)
+
+    def close(self) -> None:
+        """At the end of a sheet. Line numbers are dropped, since files write them differently."""
+        for bid in self.bids.values():
+            bid.lines = Counter(line for _, line in bid.rows)
+            bid.rows = set()
+
+    def merge(self, other: "Tally", name: str) -> None:
+        self.county = self.county or other.county
+        self.advertisement = max(self.advertisement, other.advertisement)
+        self.scope |= other.scope
+        for vendor, theirs in other.bids.items():
+            ours = self.bids.setdefault(vendor, theirs)
+            if ours.contradicts(theirs):
+                raise InputError(
+                    f"{other.origin}: {name}: a vendor's rank or prices differ from those in "
+                    f"{self.origin}. Keep only the rows that are right."
+                )
+            ours.lines |= theirs.lines
+            ours.rank = theirs.rank if ours.rank is None else ours.rank
+
+    def contract(self, let_on: date, id: str) -> Contract:
+        low_bidder = self._low_bidder()
+        low_bid = self.bids[low_bidder].lines.elements() if low_bidder else ()
+        return Contract(
+            id=id,
+            let_on=let_on,
+            county=self.county or cells.county_of(id),
+            scope=tuple(sorted(line for line in self.scope if _is_measured(line))),
+            advertisement=self.advertisement,
+            bidders=tuple(sorted(vendor for vendor, bid in self.bids.items() if bid.rank != 0)),
+            low_bidder=low_bidder,
+            low_bid=tuple(sorted(n for n in low_bid if _is_measured(n) and n.unit_price > 0)),
+        )
+
+    def _low_bidder(self) -> str | None:
+        """The vendor ranked first or, where none is ranked, the one with the lowest total."""
+        if any(bid.rank for bid in self.bids.values()):
+            return min((vendor for vendor, bid in self.bids.items() if bid.rank == 1), default=None)
+        totals = [(bid.total(), vendor) for vendor, bid in self.bids.items() if bid.lines]
+        return min(totals)[1] if totals else None
+
+
+def _is_measured(line: Line | PricedLine) -> bool:
+    return line.quantity > 0 and cells.is_comparable(line.item)
