@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from bidbench.report import intervals
-from bidbench.report.intervals import Floats, Interval, Spending
+from bidbench.stats import intervals
+from bidbench.stats.intervals import Floats, Interval, Spending
 
 REPEATS = 3
 POPULATION = 400_000

@@ -9,8 +9,8 @@ from bidbench.errors import InputError
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.transcript import Transcript
 from bidbench.report.export.flat import flat_row
-from bidbench.report.figures import Figures, figures_of
-from bidbench.report.rows import Row, replay_of, rows_of
+from bidbench.stats.figures import Figures, figures_of
+from bidbench.stats.rows import Row, replay_of, rows_of
 
 
 class Run:

@@ -9,7 +9,7 @@ from bidbench.cli.report import fail_under_option, json_option
 from bidbench.report.audited import notices, verdict_lines
 from bidbench.report.compare import compare, comparison_json, comparison_lines, comparison_table
 from bidbench.report.gates import gate_comparison
-from bidbench.report.terminal import print_lines, print_tables
+from bidbench.report.terminal.printing import print_lines, print_tables
 
 
 @click.command("compare")

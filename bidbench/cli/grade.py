@@ -7,7 +7,7 @@ import click
 from bidbench.cli import _options as options
 from bidbench.grading.run import complete_grades, grade_run
 from bidbench.ledger.folder import RunFolder
-from bidbench.report.terminal import print_summary
+from bidbench.report.terminal.printing import print_summary
 from bidbench.text import printable
 
 

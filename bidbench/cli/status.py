@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bidbench.ledger.folder import RunFolder
-from bidbench.report.status import status_of, status_text
+from bidbench.report.terminal.status import status_of, status_text
 
 
 @click.command("status")

@@ -1,1 +1,1 @@
-"""Statistics, pages and exports."""
+"""The figures for people and other tools: pages, terminal output and exports."""

@@ -13,9 +13,9 @@ from bidbench.gateway.replay import Replay
 from bidbench.grading.key import private_folder
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.manifest import Slot
-from bidbench.report.figures import Figures, Progress, figures_of, progress_of
-from bidbench.report.rows import Row, rows_of
 from bidbench.report.tables import SIMULATED, unfinished_notice
+from bidbench.stats.figures import Completion, Figures, completion_of, figures_of
+from bidbench.stats.rows import Row, rows_of
 from bidbench.text import some
 
 Visit = Callable[[RunFolder, Slot, Replay], None]
@@ -28,7 +28,7 @@ class Audited:
     suite: Path
     audit: Audit
     rows: list[Row]
-    progress: Progress
+    progress: Completion
     settings: list[Figures]
 
     @property
@@ -76,7 +76,7 @@ def audit_all(
         mark = " (simulated)" if mixed and run.manifest.simulated else ""
         rows, prefix = rows_of(run), f"{name}{mark}: " if runs[1:] else ""
         settings = figures_of(run, rows, prefix)
-        audited.append(Audited(name, run, found, audit, rows, progress_of(rows), settings))
+        audited.append(Audited(name, run, found, audit, rows, completion_of(rows), settings))
     return audited
 
 

@@ -7,7 +7,6 @@ from itertools import combinations, product
 from pathlib import Path
 
 from bidbench.errors import InputError
-from bidbench.report import measures, paired
 from bidbench.report.audited import (
     Audited,
     all_settings,
@@ -17,11 +16,12 @@ from bidbench.report.audited import (
     run_facts,
     unequal_terms,
 )
-from bidbench.report.figures import Figures
-from bidbench.report.intervals import TAIL
-from bidbench.report.paired import Change
-from bidbench.report.tables import Cell, Table
+from bidbench.report.tables import Cell, TextTable
 from bidbench.report.words import NONE, percent, points, seconds, signed, span, usd
+from bidbench.stats import comparisons, measures
+from bidbench.stats.comparisons import Change
+from bidbench.stats.figures import Figures
+from bidbench.stats.intervals import TAIL
 from bidbench.text import count, some
 
 # Past this, too few samples fall beyond the ends of an adjusted interval.
@@ -30,7 +30,7 @@ Pair = tuple[Figures, Figures]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Difference:
+class PairResult:
     baseline: str
     candidate: str
     baseline_score: float | None
@@ -51,7 +51,7 @@ class Difference:
 class Comparison:
     runs: list[Audited]
     pairs: list[Pair]
-    differences: list[Difference]
+    differences: list[PairResult]
     # The settings of the last run that are not there only as a baseline.
     candidates: list[Figures]
 
@@ -84,7 +84,9 @@ def compare(
         )
     tail = TAIL / len(pairs)
     differences = [
-        _difference(a.label, b.label, *paired.on_shared_cases(old.rows_of(a), new.rows_of(b)), tail)
+        _difference(
+            a.label, b.label, *comparisons.on_shared_cases(old.rows_of(a), new.rows_of(b)), tail
+        )
         for a, b in pairs
     ]
     reference = _chosen(old, baseline, "--baseline") if old is new and baseline else []
@@ -112,20 +114,23 @@ def _chosen(run: Audited, name: str | None, option: str) -> list[Figures]:
 
 
 def _difference(
-    baseline: str, candidate: str, old: paired.Rows, new: paired.Rows, tail: float
-) -> Difference:
-    score = paired.score_change(old, new, tail)
-    cost, latency = paired.cost_change(old, new, tail), paired.latency_change(old, new, tail)
-    better, worse = paired.moved_cases(old, new)
-    chance = paired.chance_of_drop(old, new)
+    baseline: str, candidate: str, old: comparisons.Rows, new: comparisons.Rows, tail: float
+) -> PairResult:
+    score = comparisons.score_change(old, new, tail)
+    cost, latency = (
+        comparisons.cost_change(old, new, tail),
+        comparisons.latency_change(old, new, tail),
+    )
+    better, worse = comparisons.moved_cases(old, new)
+    chance = comparisons.chance_of_drop(old, new)
     regression = None
     if score.direction < 0:
         regression = "the whole interval is below zero"
     elif (score.difference or 0) < 0 and chance <= tail:
         regression = f"on these very cases, luck can't explain the drop (p = {chance:.2g})"
-    elif (score.difference or 0) < 0 and not paired.can_show_drop(old, new, tail):
+    elif (score.difference or 0) < 0 and not comparisons.can_show_drop(old, new, tail):
         regression = "the attempts are too few to put the drop down to luck"
-    return Difference(
+    return PairResult(
         baseline=baseline,
         candidate=candidate,
         baseline_score=float(measures.balanced_score(old)) if old else None,
@@ -161,7 +166,7 @@ def _verdict(score: Change, cost: Change, latency: Change) -> str:
     return "; ".join(filter(None, parts)) + "."
 
 
-def comparison_table(comparison: Comparison) -> Table:
+def comparison_table(comparison: Comparison) -> TextTable:
     def cell(change: Change, show: Callable[[float], str], unit: str = "") -> Cell:
         if change.difference is None:
             return Cell(NONE)
@@ -185,7 +190,7 @@ def comparison_table(comparison: Comparison) -> Table:
         "Cost leaves out cases with an unknown part, and latency those that either never passed."
     )
     header = ("Candidate", "Score", "Cost per 100", "Latency per case")
-    return Table("Paired differences", header, rows, note)
+    return TextTable("Paired differences", header, rows, note)
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.report.audited import Audited, all_settings
 from bidbench.report.compare import Comparison
-from bidbench.report.figures import Figures
 from bidbench.report.tables import shortfall
 from bidbench.report.words import percent
+from bidbench.stats.figures import Figures
 
 
 def parse_score(text: str) -> float:

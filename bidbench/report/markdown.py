@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from bidbench.report.audited import Audited, all_settings, report_notices
-from bidbench.report.measures import grouped
 from bidbench.report.method import LIMITS, RULES, method_of
-from bidbench.report.tables import Cell, Table, delivery_table, detail_tables
+from bidbench.report.tables import Cell, TextTable, delivery_table, detail_tables
 from bidbench.report.tradeoffs import Tradeoffs
+from bidbench.stats.measures import grouped
 from bidbench.text import printable
 
 # Markup, and what GitHub would turn into a link, a mention or a formula.
@@ -45,7 +45,7 @@ def _blocks(runs: Sequence[Audited], best: Tradeoffs) -> Iterator[str]:
     yield from ("### What the figures don't show", _list(LIMITS))
 
 
-def _missed(runs: Sequence[Audited]) -> Table:
+def _missed(runs: Sequence[Audited]) -> TextTable:
     rows = [
         [setting.label, case, f"{failed} of {len(attempts)}"]
         for run in runs
@@ -53,10 +53,10 @@ def _missed(runs: Sequence[Audited]) -> Table:
         for case, attempts in grouped(run.rows_of(setting), lambda row: row.case).items()
         if (failed := sum(row.accepted is False for row in attempts))
     ]
-    return Table("Cases with failures", ("Setting", "Case", "Failed"), rows, prose=True)
+    return TextTable("Cases with failures", ("Setting", "Case", "Failed"), rows, prose=True)
 
 
-def _table(table: Table, level: str) -> Iterator[str]:
+def _table(table: TextTable, level: str) -> Iterator[str]:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from bidbench.ledger import records
 from bidbench.ledger.folder import RunFolder
 from bidbench.report.audited import Audited
-from bidbench.report.intervals import SAMPLES
-from bidbench.report.measures import clusters, grouped, started, uncached_cost
-from bidbench.report.rows import Row
-from bidbench.report.tables import Cell, Table
+from bidbench.report.tables import Cell, TextTable
 from bidbench.report.words import number, round_usd, seconds, spaced, usd
+from bidbench.stats.intervals import SAMPLES
+from bidbench.stats.measures import clusters, grouped, started, uncached_cost
+from bidbench.stats.rows import Row
 from bidbench.suite.config import Setting
 from bidbench.text import count
 
@@ -45,7 +45,7 @@ LIMITS = (
 @dataclass(frozen=True)
 class Method:
     facts: dict[str, str]
-    tables: list[Table]
+    tables: list[TextTable]
 
 
 def method_of(run: Audited, link: Link = lambda row: None) -> Method:
@@ -61,8 +61,8 @@ def method_of(run: Audited, link: Link = lambda row: None) -> Method:
     return Method(_facts(run), [table for table in tables if table.rows])
 
 
-def _prose(title: str, header: tuple[str, ...], rows: Sequence[Sequence[Cell | str]]) -> Table:
-    return Table(title, header, rows, prose=True)
+def _prose(title: str, header: tuple[str, ...], rows: Sequence[Sequence[Cell | str]]) -> TextTable:
+    return TextTable(title, header, rows, prose=True)
 
 
 def _facts(run: Audited) -> dict[str, str]:
@@ -98,7 +98,7 @@ def _players(run: RunFolder) -> list[Setting]:
     return [*config.settings, *([config.caller] if config.caller else [])]
 
 
-def _settings(run: Audited) -> Table:
+def _settings(run: Audited) -> TextTable:
     rows, opened = grouped(run.rows, lambda row: row.setting), run.folder.of_kind(records.Opened)
 
     def describe(s: Setting) -> list[Cell | str]:
@@ -116,7 +116,7 @@ def _settings(run: Audited) -> Table:
     return _prose("Settings", header, [describe(s) for s in _players(run.folder)])
 
 
-def _prices(run: RunFolder) -> Table:
+def _prices(run: RunFolder) -> TextTable:
     priced = dict.fromkeys((setting.model, setting.prices) for setting in _players(run))
     rows: list[list[Cell | str]] = []
     for model, prices in priced:
@@ -129,7 +129,7 @@ def _prices(run: RunFolder) -> Table:
             rates = tier.input, tier.output, tier.cache_read, tier.cache_write, tier.cache_write_1h
             rows.append([model, size, *("unknown" if r is None else round_usd(r) for r in rates)])
     sources = dict.fromkeys(f"Source: {prices.source}" for _, prices in priced if prices)
-    return Table(
+    return TextTable(
         "Prices",
         ("Model", "Prompt tokens", "Input", "Output", "Cache read", "Cache write", "1 h write"),
         rows,
@@ -147,7 +147,7 @@ def _departures(run: RunFolder) -> Iterator[list[str]]:
     yield from ([f"{sandbox} sandbox", gap] for sandbox, gap in dict.fromkeys(gaps))
 
 
-def _canaries(run: RunFolder) -> Table:
+def _canaries(run: RunFolder) -> TextTable:
     def result(canary: records.Canary) -> Cell:
         failed = "; ".join(f"{c.name}: {c.detail}" for c in canary.checks if not c.passed)
         passed = f"passed {count(len(canary.checks), 'check')}"
@@ -187,7 +187,7 @@ def _event(record: records.Record) -> str | None:
     return None
 
 
-def _endings(run: Audited, link: Link) -> Table:
+def _endings(run: Audited, link: Link) -> TextTable:
     failed = [row for row in run.rows if row.outcome not in (None, "completed")]
     return _prose(
         "Attempts that did not complete",

@@ -12,11 +12,11 @@ from bidbench.report.audited import (
     report_notices,
     verdict_lines,
 )
-from bidbench.report.destination import destination, write_report
 from bidbench.report.markdown import markdown
-from bidbench.report.pages import INDEX, Pages, Stories
+from bidbench.report.pages.destination import destination, write_report
+from bidbench.report.pages.render import INDEX, Pages, Stories
 from bidbench.report.tables import all_tables
-from bidbench.report.terminal import print_lines, print_tables
+from bidbench.report.terminal.printing import print_lines, print_tables
 from bidbench.report.tradeoffs import tradeoffs
 
 MARKDOWN = "report.md"

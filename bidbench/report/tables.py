@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from bidbench.report.figures import CAUSES, Figures, Progress, tier_order
-from bidbench.report.forecasts import FORECAST_KINDS, Forecast
-from bidbench.report.measures import Tally
 from bidbench.report.words import NONE, brier, number, percent, seconds, spaced, span, usd
+from bidbench.stats.figures import CAUSES, Completion, Figures, tier_order
+from bidbench.stats.forecasts import FORECAST_KINDS, Forecast
+from bidbench.stats.measures import Score
 from bidbench.text import count, some
 
 SIMULATED = "Simulated: a scripted stand-in gave the answers, so no figure describes a model."
@@ -23,7 +23,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
@@ -36,7 +36,7 @@ class Table:
         return [[Cell(c) if isinstance(c, str) else c for c in row] for row in self.rows]
 
 
-def shortfall(progress: Progress) -> str:
+def shortfall(progress: Completion) -> str:
     """What a run lacks, or nothing."""
     parts = {
         "never started": progress.never_started,
@@ -47,7 +47,7 @@ def shortfall(progress: Progress) -> str:
     return lacking and f"of {count(progress.scheduled, 'scheduled attempt')}, {lacking}"
 
 
-def unfinished_notice(progress: Progress) -> str:
+def unfinished_notice(progress: Completion) -> str:
     if progress.complete:
         return ""
     if progress.running:
@@ -59,17 +59,17 @@ def unfinished_notice(progress: Progress) -> str:
     return f"Unfinished: {shortfall(progress)}. {advice}"
 
 
-def summary_tables(settings: Sequence[Figures]) -> list[Table]:
+def summary_tables(settings: Sequence[Figures]) -> list[TextTable]:
     """The delivery table comes last, where a terminal leaves it in view."""
     tables = [*_apart(settings), *_scenarios(settings), _failures(settings)]
     return [table for table in (*tables, delivery_table(settings)) if table.rows]
 
 
-def all_tables(settings: Sequence[Figures]) -> list[Table]:
+def all_tables(settings: Sequence[Figures]) -> list[TextTable]:
     return [table for table in (*detail_tables(settings), delivery_table(settings)) if table.rows]
 
 
-def detail_tables(settings: Sequence[Figures]) -> list[Table]:
+def detail_tables(settings: Sequence[Figures]) -> list[TextTable]:
     """All but the delivery table."""
     tables = [
         _breakdown("Workflow", settings, lambda s: s.workflows),
@@ -82,7 +82,7 @@ def detail_tables(settings: Sequence[Figures]) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def delivery_table(settings: Sequence[Figures]) -> Table:
+def delivery_table(settings: Sequence[Figures]) -> TextTable:
     shown = [s for s in settings if s.workflows]
     note = (
         "Ranges are 95% intervals over cases. Cost is the uncached API equivalent of all delivery "
@@ -95,7 +95,7 @@ def delivery_table(settings: Sequence[Figures]) -> Table:
     if any(s.median_latency_s is not None and not s.latency_ci for s in shown):
         note += " Cost and latency have no interval when the cases are too few or too alike."
     header = ("Setting", "Score", "Accepted", "Cost per 100", "Cached", "Latency")
-    return Table("Delivery", header, [_delivery_row(s) for s in shown], note)
+    return TextTable("Delivery", header, [_delivery_row(s) for s in shown], note)
 
 
 def _delivery_row(s: Figures) -> list[Cell | str]:
@@ -117,29 +117,29 @@ def _name(s: Figures) -> Cell:
     return Cell(s.label, f"{missing:,} not started" if missing else "")
 
 
-def _score(tally: Tally) -> Cell:
-    if tally.score is None:
-        return Cell(NONE, f"{tally.pending:,} without a verdict" if tally.pending else "")
-    return Cell(percent(tally.score), span(tally.ci, percent), tally.score)
+def _score(part: Score) -> Cell:
+    if part.score is None:
+        return Cell(NONE, f"{part.pending:,} without a verdict" if part.pending else "")
+    return Cell(percent(part.score), span(part.ci, percent), part.score)
 
 
-def _accepted(tally: Tally) -> Cell:
-    accepted = "?" if tally.pending else f"{tally.accepted:,}"
-    return Cell(f"{accepted}/{tally.attempts:,}", count(tally.cases, "case"))
+def _accepted(part: Score) -> Cell:
+    accepted = "?" if part.pending else f"{part.accepted:,}"
+    return Cell(f"{accepted}/{part.attempts:,}", count(part.cases, "case"))
 
 
 def _breakdown(
-    noun: str, settings: Sequence[Figures], parts: Callable[[Figures], Mapping[str, Tally]]
-) -> Table:
-    def cell(tally: Tally | None) -> Cell:
-        if tally is None:
+    noun: str, settings: Sequence[Figures], parts: Callable[[Figures], Mapping[str, Score]]
+) -> TextTable:
+    def cell(part: Score | None) -> Cell:
+        if part is None:
             return Cell("")
-        size = _accepted(tally)
-        return Cell(percent(tally.score), f"{size.text}, {size.aside}", tally.score)
+        size = _accepted(part)
+        return Cell(percent(part.score), f"{size.text}, {size.aside}", part.score)
 
     names = sorted({name for s in settings for name in parts(s)}, key=tier_order)
     rows = [[Cell(s.label), *(cell(parts(s).get(n)) for n in names)] for s in settings if parts(s)]
-    return Table(
+    return TextTable(
         f"Score by {noun.lower()}",
         ("Setting", *names),
         rows if names[1:] else [],
@@ -148,7 +148,7 @@ def _breakdown(
     )
 
 
-def _reliability(settings: Sequence[Figures]) -> Table:
+def _reliability(settings: Sequence[Figures]) -> TextTable:
     ks = sorted({r.k for s in settings for r in s.reliability})
 
     def row(s: Figures) -> list[str]:
@@ -157,7 +157,7 @@ def _reliability(settings: Sequence[Figures]) -> Table:
         chances = [*(every.get(k) for k in ks), *(once.get(k) for k in ks[1:])]
         return [s.label, *map(percent, chances), f"{len(s.flaky_cases):,}"]
 
-    return Table(
+    return TextTable(
         "Reliability",
         ("Setting", *(f"pass^{k}" for k in ks), *(f"pass@{k}" for k in ks[1:]), "Flaky cases"),
         [row(s) for s in settings if s.reliability and ks[1:]],
@@ -166,8 +166,8 @@ def _reliability(settings: Sequence[Figures]) -> Table:
     )
 
 
-def _apart(settings: Sequence[Figures]) -> Iterator[Table]:
-    yield Table(
+def _apart(settings: Sequence[Figures]) -> Iterator[TextTable]:
+    yield TextTable(
         "Blocked cases",
         ("Setting", "Score", "Accepted"),
         [[s.label, _score(s.blocked), _accepted(s.blocked)] for s in settings if s.blocked],
@@ -182,7 +182,7 @@ def _apart(settings: Sequence[Figures]) -> Iterator[Table]:
         coverage = f" The panels cover {some(sorted(panels))} actual bids." if panels else ""
         partial = any(f.valid and f.error is None for _, f in cohorts)
         subset = " A subset figure covers only the valid forecasts." if partial else ""
-        yield Table(
+        yield TextTable(
             "Bidder forecasts" if bidders else "Price forecasts",
             ("Setting", "Valid", "Error", "Baseline"),
             [[label, *_forecast_cells(forecast, show)] for label, forecast in cohorts],
@@ -203,10 +203,10 @@ def _forecast_cells(f: Forecast, show: Callable[[float | None], str]) -> list[Ce
     ]
 
 
-def _failures(settings: Sequence[Figures]) -> Table:
+def _failures(settings: Sequence[Figures]) -> TextTable:
     causes = [c for c in CAUSES if c != "unknown" or any(s.failures[c] for s in settings)]
     rows = [[s.label, *(number(s.failures[cause]) for cause in causes)] for s in settings]
-    return Table(
+    return TextTable(
         "Failures by cause",
         ("Setting", *(spaced(cause).capitalize() for cause in causes)),
         rows if any(any(s.failures.values()) for s in settings) else [],
@@ -214,9 +214,9 @@ def _failures(settings: Sequence[Figures]) -> Table:
     )
 
 
-def _scenarios(settings: Sequence[Figures]) -> Iterator[Table]:
+def _scenarios(settings: Sequence[Figures]) -> Iterator[TextTable]:
     played = [(s.label, s.scenarios) for s in settings if s.scenarios]
-    yield Table(
+    yield TextTable(
         "Scenarios",
         ("Setting", "Attempts", "Broke an invariant", "Only missed a goal", "Whose fault"),
         [
@@ -229,7 +229,7 @@ def _scenarios(settings: Sequence[Figures]) -> Iterator[Table]:
         ],
         "A failure is attributed only where the record shows whose it is.",
     )
-    yield Table(
+    yield TextTable(
         "Simulated caller",
         ("Setting", "Calls", "Cost", "Time"),
         [

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from bidbench.report import paired
 from bidbench.report.audited import Audited, all_settings, first_mismatch
-from bidbench.report.figures import Figures
-from bidbench.report.intervals import TAIL
 from bidbench.report.words import percent, seconds, span, usd
+from bidbench.stats import comparisons
+from bidbench.stats.figures import Figures
+from bidbench.stats.intervals import TAIL
 from bidbench.text import count, some
 
 # A cost with more of its attempts unknown than this is too far from the truth to rank by.
@@ -77,8 +77,8 @@ def _reading(runs: Sequence[Audited], settings: Sequence[Figures], top: Figures)
     tail = TAIL / (len(settings) - 1)
 
     def is_behind(s: Figures) -> bool:
-        shared = paired.on_shared_cases(rows[s.label], rows[top.label])
-        return paired.score_change(*shared, tail).direction > 0
+        shared = comparisons.on_shared_cases(rows[s.label], rows[top.label])
+        return comparisons.score_change(*shared, tail).direction > 0
 
     close = [s for s in settings if s is not top and not is_behind(s)]
     cases = count(top.delivery.cases, "case")

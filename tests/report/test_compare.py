@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.report.made import bidbench
+from tests.report.command import bidbench
 from tests.runs import PLAIN, Play, make_run, make_suite
 
 CASES = {f"c{n}": {} for n in range(8)}

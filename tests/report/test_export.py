@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from bidbench.cli.main import main
 from bidbench.ledger.outcomes import OUTCOMES
 from bidbench.report.export.flat import flat_row
-from bidbench.report.rows import rows_of
+from bidbench.stats.rows import rows_of
 from tests.runs import Play, make_run, make_suite
 
 HOSTILE = ']]></failure>&\0\x1b[2J\ud800\uffff\r\n=cmd|"/c calc"!A1;=1+1\t@SUM(1) é'

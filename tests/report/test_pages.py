@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.report.made import bidbench
+from tests.report.command import bidbench
 from tests.runs import PLAIN, Play, make_run, make_suite
 
 MARKUP = '</pre><script>window.ran = 1</script><img src="x" onerror="window.ran = 1">{{ 7*7 }}'

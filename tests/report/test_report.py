@@ -10,12 +10,12 @@ from markdown_it import MarkdownIt
 from bidbench.ledger.grades import Check, Verdict
 from bidbench.ledger.records import Closed, Paused
 from bidbench.ledger.writer import take_run
-from bidbench.report.figures import figures_of
-from bidbench.report.rows import rows_of
-from bidbench.report.terminal import print_summary
+from bidbench.report.terminal.printing import print_summary
+from bidbench.stats.figures import figures_of
+from bidbench.stats.rows import rows_of
 from bidbench.suite.config import Budgets
 from tests import runs
-from tests.report.made import bidbench
+from tests.report.command import bidbench
 from tests.runs import PLAIN, Play, make_run, make_suite
 
 CASES = {
@@ -105,7 +105,7 @@ def test_the_summary_marks_a_lower_bound_and_a_simulated_run(original, capsys):
 
 
 def test_the_summary_imports_neither_graders_nor_plotting():
-    code = "import sys, bidbench.report.terminal; print(*sys.modules)"
+    code = "import sys, bidbench.report.terminal.printing; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"matplotlib", "scipy", "jinja2", "bidbench.grading"}.isdisjoint(loaded)
 

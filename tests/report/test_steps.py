@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript, Usage
-from bidbench.report.steps import story_of
+from bidbench.report.pages.steps import story_of
 from bidbench.suite.caller import Caller
 from bidbench.suite.case import Case
 

@@ -12,7 +12,7 @@ from bidbench.errors import InputError
 from bidbench.ledger.folder import REPORT, RunFolder
 from bidbench.ledger.transcript import Call, Ran, Replied, Said
 from bidbench.report.export.flat import flat_row
-from bidbench.report.rows import Row, replay_of, rows_of
+from bidbench.stats.rows import Row, replay_of, rows_of
 from bidbench.text import well_formed
 
 Json = dict[str, Any]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 
 from bidbench.ledger.folder import RunFolder
-from bidbench.report.rows import Row, rows_of
+from bidbench.stats.rows import Row, rows_of
 from bidbench.text import printable, well_formed
 
 _PLAIN = tuple(field.name for field in fields(Row) if field.name not in ("summary", "verdict"))

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from bidbench.ledger.folder import RunFolder
 from bidbench.report.export.flat import failed_checks
-from bidbench.report.rows import Row, rows_of
+from bidbench.stats.rows import Row, rows_of
 from bidbench.text import printable
 
 # The attempt got a fair chance and failed. Any other cause is an error of the run.

@@ -13,8 +13,8 @@ from bidbench.ledger.outcomes import Outcome
 from bidbench.ledger.records import Closed, Opened, Paused, Started
 from bidbench.ledger.writer import is_live
 from bidbench.model import Frozen
-from bidbench.report.rows import Row, rows_of
 from bidbench.report.words import usd
+from bidbench.stats.rows import Row, rows_of
 from bidbench.text import printable
 
 State = Literal["running", "paused", "stopped", "finished"]

@@ -9,15 +9,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from bidbench.report.intervals import Floats, Interval, Spending, mean_interval
-from bidbench.report.rows import Row
+from bidbench.stats.intervals import Floats, Interval, Spending, mean_interval
+from bidbench.stats.rows import Row
 
 K = TypeVar("K", str, tuple[str, str])
 _USUAL_K = (1, 2, 3, 4, 5, 10, 100)
 
 
 @dataclass(frozen=True)
-class Tally:
+class Score:
     # Variants of one case count once.
     cases: int
     # Every attempt that started.
@@ -84,17 +84,17 @@ def balanced_cases(rows: Sequence[Row]) -> tuple[Floats, Floats]:
     return np.array(won), np.array([fsum(weights[row.workflow] for row in c) for c in cases])
 
 
-def tally(scheduled: Iterable[Row], balanced: bool = False) -> Tally:
+def score_of(scheduled: Iterable[Row], balanced: bool = False) -> Score:
     """The share of started attempts that were accepted: of them all, or of each workflow alike."""
     rows = started(scheduled)
     cases, pending = clusters(rows), sum(row.accepted is None for row in rows)
     counts = len(cases), len(rows), wins(rows), pending
     if pending or not rows:
-        return Tally(*counts, None, None)
+        return Score(*counts, None, None)
     if balanced:
-        return Tally(*counts, float(balanced_score(rows)), mean_interval(*balanced_cases(rows)))
+        return Score(*counts, float(balanced_score(rows)), mean_interval(*balanced_cases(rows)))
     _, won, sizes = spending(rows)
-    return Tally(*counts, wins(rows) / len(rows), mean_interval(won, sizes))
+    return Score(*counts, wins(rows) / len(rows), mean_interval(won, sizes))
 
 
 def spending(rows: Sequence[Row]) -> Spending:

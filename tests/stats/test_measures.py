@@ -4,36 +4,36 @@ from dataclasses import astuple
 import pytest
 
 from bidbench.ledger.grades import Verdict
-from bidbench.report import measures, words
-from bidbench.report.forecasts import batch_facts, forecasts
-from bidbench.report.measures import Cost, tally
-from tests.report.made import case, cases
+from bidbench.stats import measures
+from bidbench.stats.forecasts import batch_facts, forecasts
+from bidbench.stats.measures import Cost, score_of
+from tests.stats.made import case, cases
 
 
 def test_workflows_weigh_the_same_whatever_their_size():
     rows = cases("11", "11", "10", workflow="big") + case("z", "00", workflow="small")
-    assert tally(rows, balanced=True).score == 5 / 12
-    assert tally(rows).score == 5 / 8
+    assert score_of(rows, balanced=True).score == 5 / 12
+    assert score_of(rows).score == 5 / 8
 
 
 def test_a_workflow_of_one_case_widens_the_interval():
-    lone = tally(cases(*["1"] * 29) + case("z", "1", workflow="small"), balanced=True)
-    assert lone.ci[0] < 0.3 < 0.85 < tally(cases(*["1"] * 30), balanced=True).ci[0]
+    lone = score_of(cases(*["1"] * 29) + case("z", "1", workflow="small"), balanced=True)
+    assert lone.ci[0] < 0.3 < 0.85 < score_of(cases(*["1"] * 30), balanced=True).ci[0]
 
 
 def test_resets_stay_in_the_denominator_and_unstarted_attempts_do_not():
-    found = tally(cases("1xxx--"))
+    found = score_of(cases("1xxx--"))
     assert (found.score, found.attempts, found.accepted) == (0.25, 4, 1)
 
 
 @pytest.mark.parametrize("marks", ["11?", "11r"])
 def test_there_is_no_score_while_an_attempt_has_no_verdict(marks):
-    assert astuple(tally(cases(marks))) == (1, 3, 2, 1, None, None)
+    assert astuple(score_of(cases(marks))) == (1, 3, 2, 1, None, None)
 
 
 def test_neither_repeats_nor_variants_count_as_more_cases():
-    once = tally(cases(*"1100"), balanced=True)
-    repeated = tally(cases(*(mark * 9 for mark in "1100")), balanced=True)
+    once = score_of(cases(*"1100"), balanced=True)
+    repeated = score_of(cases(*(mark * 9 for mark in "1100")), balanced=True)
     variants = [
         row
         for n, mark in enumerate("1100")
@@ -41,13 +41,13 @@ def test_neither_repeats_nor_variants_count_as_more_cases():
         for row in case(f"c{n}{variant}", mark, cluster=f"c{n}")
     ]
     assert repeated.ci == pytest.approx(once.ci)
-    assert tally(variants, balanced=True).ci == pytest.approx(once.ci)
-    assert tally(variants).cases == 4
+    assert score_of(variants, balanced=True).ci == pytest.approx(once.ci)
+    assert score_of(variants).cases == 4
 
 
 @pytest.mark.parametrize("marks", ["1", "0", "111", "000", "101"])
 def test_one_case_gets_a_wide_interval_round_its_score(marks):
-    found = tally(cases(marks), balanced=True)
+    found = score_of(cases(marks), balanced=True)
     assert 0 <= found.ci[0] <= found.score <= found.ci[1] <= 1
     assert found.ci[1] - found.ci[0] > 0.9
 
@@ -62,7 +62,7 @@ def test_the_order_of_rows_changes_nothing():
         )
     ]
     shuffled = rng.sample(rows, len(rows))
-    assert tally(shuffled, balanced=True) == tally(rows, balanced=True)
+    assert score_of(shuffled, balanced=True) == score_of(rows, balanced=True)
     assert list(measures.spending(shuffled).usd) == list(measures.spending(rows).usd)
     assert measures.reliability(shuffled) == measures.reliability(rows)
 
@@ -81,7 +81,7 @@ def test_pass_k_stops_at_the_fewest_repeats_and_begins_at_the_score():
     rows = cases("111", "10", workflow="big") + case("z", "001", workflow="small")
     found = measures.reliability(rows)
     assert [r.k for r in found] == [1, 2]
-    assert found[0].pass_hat_k == tally(rows, balanced=True).score
+    assert found[0].pass_hat_k == score_of(rows, balanced=True).score
 
 
 def test_an_unknown_cost_is_never_zero():
@@ -125,9 +125,3 @@ def test_one_invalid_forecast_leaves_only_a_subset_with_its_own_baseline():
     assert (found.error, found.valid, found.scheduled) == (None, 2, 3)
     assert (found.valid_subset_error, found.valid_subset_baseline_error) == (0.2, 0.5)
     assert found.baseline_error == 0.3
-
-
-def test_rounding_never_shows_a_perfect_score_or_a_free_cost():
-    assert [words.percent(s) for s in (0, 1e-5, 0.99999, 1)] == ["0.0%", "0.1%", "99.9%", "100.0%"]
-    assert [words.usd(0.0000123), words.usd(1234.5, True)] == ["$0.0000123", "≥$1,234.50"]
-    assert list(map(words.round_usd, (0, 20, 0.1, 0.125))) == ["$0", "$20", "$0.10", "$0.125"]

@@ -6,7 +6,7 @@ import pytest
 import bidbench
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.ledger.writer import take_run
-from bidbench.report.rows import rows_of
+from bidbench.stats.rows import rows_of
 from tests.runs import Play, make_run, make_suite
 
 PLAYS = {"00001": Play(), "00002": Play(right=False), "00003": Play(outcome="deadline")}

@@ -1,11 +1,8 @@
-"""Rows made by hand, and the command line, for the tests of statistics and pages."""
+"""Rows made by hand, for the tests of statistics."""
 
 from dataclasses import replace
 
-from click.testing import CliRunner
-
-from bidbench.cli.main import main
-from bidbench.report.rows import Row
+from bidbench.stats.rows import Row
 
 _PLAIN = Row(
     attempt="00001",
@@ -40,7 +37,3 @@ def case(name, marks, **fields):
 
 def cases(*marks, **fields):
     return [row for n, text in enumerate(marks) for row in case(f"c{n:02}", text, **fields)]
-
-
-def bidbench(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

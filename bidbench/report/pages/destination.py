@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bidbench.errors import InputError
 from bidbench.ledger.folder import LEDGER, MANIFEST, REPORT
-from bidbench.report.grid import CASES_FOLDER
+from bidbench.report.pages.grid import CASES_FOLDER
 
 _LONGEST_NAME = 100
 

@@ -6,10 +6,10 @@ from typing import get_args
 from urllib.parse import quote
 
 from bidbench.report.audited import Audited
-from bidbench.report.figures import broke_invariant, tier_order
-from bidbench.report.measures import flaky_cases
-from bidbench.report.rows import Row
 from bidbench.report.words import spaced
+from bidbench.stats.figures import broke_invariant, tier_order
+from bidbench.stats.measures import flaky_cases
+from bidbench.stats.rows import Row
 from bidbench.suite.case import Case, Kind
 
 ATTEMPTS_PER_PAGE = 30
@@ -17,7 +17,7 @@ CASES_FOLDER = "cases"
 
 
 @dataclass(frozen=True)
-class Attempt:
+class GridAttempt:
     run: Audited
     # The setting's.
     label: str
@@ -54,23 +54,23 @@ class Attempt:
 
 
 @dataclass
-class Line:
+class GridRow:
     """One case. Runs share a line when they had the same case and the same graders."""
 
     case: Case
     stem: str
-    attempts: list[Attempt] = field(default_factory=list)
-    by_setting: dict[str, list[Attempt]] = field(default_factory=dict)
+    attempts: list[GridAttempt] = field(default_factory=list)
+    by_setting: dict[str, list[GridAttempt]] = field(default_factory=dict)
 
     def add(self, run: Audited, number: int, label: str, row: Row) -> None:
         page = len(self.attempts) // ATTEMPTS_PER_PAGE
         file = f"{self.stem}~{page + 1}.html" if page else f"{self.stem}.html"
-        attempt = Attempt(run, label, row, file, f"a{number}-{row.attempt}")
+        attempt = GridAttempt(run, label, row, file, f"a{number}-{row.attempt}")
         self.attempts.append(attempt)
         self.by_setting.setdefault(label, []).append(attempt)
 
     @property
-    def pages(self) -> list[list[Attempt]]:
+    def pages(self) -> list[list[GridAttempt]]:
         starts = range(0, len(self.attempts), ATTEMPTS_PER_PAGE)
         return [self.attempts[start : start + ATTEMPTS_PER_PAGE] for start in starts]
 
@@ -89,8 +89,8 @@ class Line:
         return [flag for flag, held in holds.items() if held]
 
 
-def lines_of(runs: Sequence[Audited]) -> list[Line]:
-    lines: dict[tuple[str, str], Line] = {}
+def grid_rows(runs: Sequence[Audited]) -> list[GridRow]:
+    lines: dict[tuple[str, str], GridRow] = {}
     stems: set[str] = set()
     for number, run in enumerate(runs, 1):
         folder = run.folder
@@ -99,7 +99,7 @@ def lines_of(runs: Sequence[Audited]) -> list[Line]:
         for setting in run.settings:
             for row in sorted(run.rows_of(setting), key=lambda row: (row.case, row.repeat)):
                 if keys[row.case] not in lines:
-                    lines[keys[row.case]] = Line(folder.cases[row.case], _stem(row.case, stems))
+                    lines[keys[row.case]] = GridRow(folder.cases[row.case], _stem(row.case, stems))
                 lines[keys[row.case]].add(run, number, setting.label, row)
     return sorted(lines.values(), key=lambda line: _order(line.case))
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console
-from rich.table import Table as Grid
+from rich.table import Table
 from rich.text import Text
 
 from bidbench.ledger.folder import RunFolder
-from bidbench.report.figures import figures_of, progress_of
-from bidbench.report.rows import rows_of
-from bidbench.report.tables import SIMULATED, Cell, Table, summary_tables, unfinished_notice
+from bidbench.report.tables import SIMULATED, Cell, TextTable, summary_tables, unfinished_notice
+from bidbench.stats.figures import completion_of, figures_of
+from bidbench.stats.rows import rows_of
 from bidbench.text import printable
 
 _UNLIMITED_WIDTH = 10_000
@@ -21,11 +21,11 @@ def print_summary(run: RunFolder) -> None:
     """The figures of each setting, from the ledger as it stands. Nothing is audited."""
     rows = rows_of(run)
     print_tables(summary_tables(figures_of(run, rows)))
-    notices = [unfinished_notice(progress_of(rows)), SIMULATED if run.manifest.simulated else ""]
+    notices = [unfinished_notice(completion_of(rows)), SIMULATED if run.manifest.simulated else ""]
     print_lines(filter(None, notices), "yellow")
 
 
-def print_tables(tables: Iterable[Table]) -> None:
+def print_tables(tables: Iterable[TextTable]) -> None:
     console = Console()
     for table in tables:
         grid = _grid(table, console)
@@ -42,7 +42,7 @@ def print_lines(lines: Iterable[str], style: str = "") -> None:
         console.print(_text(line, style, console), soft_wrap=not console.is_terminal)
 
 
-def _grid(table: Table, console: Console) -> Grid:
+def _grid(table: TextTable, console: Console) -> Table:
     def text(cell: Cell) -> Text:
         aside = _text(cell.aside and joint.format(cell.aside), "dim", console)
         return Text.assemble(_text(cell.text, "", console), aside)
@@ -50,7 +50,7 @@ def _grid(table: Table, console: Console) -> Grid:
     lengths = ([len(f"{c.text} ({c.aside}) ") for c in row] for row in table.cells)
     fits = sum(map(max, zip(*lengths, strict=True))) <= _USUAL_WIDTH
     joint = " ({})" if fits and not any("\n" in c.aside for r in table.cells for c in r) else "\n{}"
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, name in enumerate(table.header):
         right = index > 0 and not table.prose
         grid.add_column(

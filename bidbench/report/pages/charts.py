@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from bidbench.report.figures import Figures
-from bidbench.report.intervals import Interval
-from bidbench.report.plots import SERIES, Point, plot
+from bidbench.report.pages.plots import SERIES, Point, plot
 from bidbench.report.tradeoffs import Tradeoffs
 from bidbench.report.words import round_usd
+from bidbench.stats.figures import Figures
+from bidbench.stats.intervals import Interval
 from bidbench.text import some
 
 _MOST_NAMED = 8

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox
 
-from bidbench.report.intervals import Interval
+from bidbench.stats.intervals import Interval
 
 SERIES = 6
 # matplotlib takes only real colours, so these stand in for the page's variables.

@@ -7,11 +7,11 @@ from math import fsum
 from statistics import median
 
 from bidbench.ledger.folder import RunFolder
-from bidbench.report import measures
-from bidbench.report.forecasts import Facts, Forecast, batch_facts, forecasts
-from bidbench.report.intervals import Interval, cost_interval, median_interval
-from bidbench.report.measures import Cost, Reliability, Tally, grouped, tally
-from bidbench.report.rows import Row
+from bidbench.stats import measures
+from bidbench.stats.forecasts import Facts, Forecast, batch_facts, forecasts
+from bidbench.stats.intervals import Interval, cost_interval, median_interval
+from bidbench.stats.measures import Cost, Reliability, Score, grouped, score_of
+from bidbench.stats.rows import Row
 from bidbench.suite.config import Setting
 
 CAUSES = ("wrong_answer", "model", "budget", "infrastructure", "harness", "unknown")
@@ -19,7 +19,7 @@ _TIERS = ("basic", "standard", "advanced", "expert", "stress", "frontier")
 
 
 @dataclass(frozen=True)
-class Progress:
+class Completion:
     scheduled: int
     never_started: int
     running: int
@@ -61,7 +61,7 @@ class Figures:
     model: str
     effort: str
     simulated: bool
-    progress: Progress
+    progress: Completion
     delivery_score: float | None
     delivery_ci: Interval | None
     cost_per_100_accepted_usd: float | None
@@ -71,12 +71,12 @@ class Figures:
     cached_cost_is_lower_bound: bool
     median_latency_s: float | None
     latency_ci: Interval | None
-    delivery: Tally
+    delivery: Score
     delivery_cost: Cost
-    workflows: dict[str, Tally]
-    tiers: dict[str, Tally]
+    workflows: dict[str, Score]
+    tiers: dict[str, Score]
     reliability: list[Reliability]
-    blocked: Tally | None
+    blocked: Score | None
     forecasts: list[Forecast]
     # The rest is over attempts of every kind.
     total_cost: Cost
@@ -98,8 +98,8 @@ def figures_of(run: RunFolder, rows: Sequence[Row], prefix: str = "") -> list[Fi
     ]
 
 
-def progress_of(rows: Sequence[Row]) -> Progress:
-    return Progress(
+def completion_of(rows: Sequence[Row]) -> Completion:
+    return Completion(
         scheduled=len(rows),
         never_started=len(rows) - len(measures.started(rows)),
         running=sum(row.running for row in rows),
@@ -121,7 +121,7 @@ def _figures(
     begun = measures.started(rows)
     planned = [row for row in rows if row.kind == "delivery"]
     blocked = [row for row in rows if row.kind == "blocked"]
-    delivery, overall = measures.started(planned), tally(planned, balanced=True)
+    delivery, overall = measures.started(planned), score_of(planned, balanced=True)
     # A figure from only the attempts that have a verdict would flatter or wrong the setting.
     judged = [] if overall.pending else delivery
     cost, accepted = measures.uncached_cost(delivery), measures.wins(judged)
@@ -140,7 +140,7 @@ def _figures(
         model=setting.model,
         effort=setting.effort,
         simulated=rows[0].simulated,
-        progress=progress_of(rows),
+        progress=completion_of(rows),
         delivery_score=overall.score,
         delivery_ci=overall.ci,
         cost_per_100_accepted_usd=per_100,
@@ -152,10 +152,10 @@ def _figures(
         latency_ci=median_interval([measures.latencies(c) for c in measures.clusters(judged)]),
         delivery=overall,
         delivery_cost=cost,
-        workflows={w: tally(g) for w, g in grouped(planned, lambda row: row.workflow).items()},
-        tiers={tier: tally(tiers[tier]) for tier in sorted(tiers, key=tier_order)},
+        workflows={w: score_of(g) for w, g in grouped(planned, lambda row: row.workflow).items()},
+        tiers={tier: score_of(tiers[tier]) for tier in sorted(tiers, key=tier_order)},
         reliability=measures.reliability(judged),
-        blocked=tally(blocked) if blocked else None,
+        blocked=score_of(blocked) if blocked else None,
         forecasts=forecasts(rows, facts),
         total_cost=measures.uncached_cost(begun),
         flaky_cases=measures.flaky_cases(begun),

@@ -18,13 +18,13 @@ from bidbench.ledger.folder import RunFolder, case_file, evidence_file
 from bidbench.ledger.manifest import Slot
 from bidbench.report import words
 from bidbench.report.audited import Audited, all_settings, notices, report_notices
-from bidbench.report.charts import charts, marks_of
-from bidbench.report.grid import CASES_FOLDER, Attempt, Line, lines_of
 from bidbench.report.method import LIMITS, RULES, Method, method_of
-from bidbench.report.rows import replay_of
-from bidbench.report.steps import ANSWER_LENGTH, Excerpt, Story, excerpt, story_of
+from bidbench.report.pages.charts import charts, marks_of
+from bidbench.report.pages.grid import CASES_FOLDER, GridAttempt, GridRow, grid_rows
+from bidbench.report.pages.steps import ANSWER_LENGTH, Excerpt, Story, excerpt, story_of
 from bidbench.report.tables import delivery_table, detail_tables
 from bidbench.report.tradeoffs import Tradeoffs
+from bidbench.stats.rows import replay_of
 from bidbench.text import count, printable
 
 INDEX = "index.html"
@@ -43,7 +43,7 @@ class Stories:
     def visit(self, run: RunFolder, slot: Slot, replayed: Replay) -> None:
         self._told[run, slot.id] = story_of(run.cases[slot.case], replayed.transcript)
 
-    def of(self, attempt: Attempt) -> Story | None:
+    def of(self, attempt: GridAttempt) -> Story | None:
         run, row = attempt.run.folder, attempt.row
         if row.outcome and row.attempt not in run.finished:
             return story_of(run.cases[row.case], replay_of(run, row).transcript)
@@ -53,7 +53,7 @@ class Stories:
 class Pages:
     def __init__(self, runs: Sequence[Audited], stories: Stories, show_answers: bool) -> None:
         self._runs, self._stories = runs, stories
-        self._lines = lines_of(runs)
+        self._lines = grid_rows(runs)
         self._expected = {line.stem: _expected(line) for line in self._lines if show_answers}
         self._templates = _environment()
         self._templates.globals |= {
@@ -111,7 +111,7 @@ class Pages:
         return method_of(run, lambda row: links[row.attempt])
 
 
-def _expected(line: Line) -> list[Excerpt]:
+def _expected(line: GridRow) -> list[Excerpt]:
     """From the graders that gave the verdicts, even if the suite has changed since."""
     run, case = line.attempts[0].run, line.case
     key = find_key(run.suite, case, (run.folder.grades or run.folder.manifest).graders[case.id])

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import fsum
 from statistics import fmean
 
-from bidbench.report.measures import grouped, started
-from bidbench.report.rows import Row
+from bidbench.stats.measures import grouped, started
+from bidbench.stats.rows import Row
 
 FORECAST_KINDS = ("bidder_forecast", "price_forecast")
 # A batch to its metrics.

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 from benchmarks.coverage import STUDIES, measure_coverage
-from bidbench.report import intervals
-from bidbench.report.intervals import Spending
+from bidbench.stats import intervals
+from bidbench.stats.intervals import Spending
 
 
 @pytest.mark.parametrize(("won", "size"), [(0, 1), (1, 1), (0, 30), (15, 30), (29, 30), (30, 30)])

@@ -7,10 +7,10 @@ from statistics import median
 
 import numpy as np
 
-from bidbench.report import intervals, measures
-from bidbench.report.intervals import Interval
-from bidbench.report.measures import clusters, grouped, latencies, wins
-from bidbench.report.rows import Row
+from bidbench.stats import intervals, measures
+from bidbench.stats.intervals import Interval
+from bidbench.stats.measures import clusters, grouped, latencies, wins
+from bidbench.stats.rows import Row
 
 Rows = Sequence[Row]
 

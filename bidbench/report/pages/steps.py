@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from bidbench.ledger.grades import Check
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript
-from bidbench.report.tables import Table
+from bidbench.report.tables import TextTable
 from bidbench.report.words import number, seconds, spaced, usd
 from bidbench.suite.case import Case
 from bidbench.text import count
@@ -38,7 +38,7 @@ class Step:
     title: str
     excerpts: tuple[Excerpt, ...] = ()
     checks: tuple[Check, ...] = ()
-    table: Table | None = None
+    table: TextTable | None = None
     # The id of a source that the page shows once, in place of the result.
     source: str | None = None
     meter: str = ""
@@ -170,7 +170,7 @@ def _result(ran: Ran, case: Case, retry: str) -> Step:
     )
 
 
-def _rows(found: Mapping[str, Any]) -> Table:
+def _rows(found: Mapping[str, Any]) -> TextTable:
     def cell(value: object) -> str:
         text = "null" if value is None else str(value)
         return text[:_CELL_LENGTH] + "…" * (len(text) > _CELL_LENGTH)
@@ -178,13 +178,13 @@ def _rows(found: Mapping[str, Any]) -> Table:
     more = len(found["rows"]) - _TABLE_ROWS
     rows = [list(map(cell, row)) for row in found["rows"][:_TABLE_ROWS]]
     note = f"The evidence has {count(more, 'more row')}." if more > 0 else ""
-    return Table("", list(map(cell, found["columns"])), rows, note)
+    return TextTable("", list(map(cell, found["columns"])), rows, note)
 
 
-def _sections(detail: Mapping[str, Any]) -> Table:
+def _sections(detail: Mapping[str, Any]) -> TextTable:
     rows = [
         [f"{s['id']} {s['title']}", f"{s['score']:.2f}", "shown" if s["shown"] else "not shown"]
         for s in detail["sections"]
     ]
     note = f"The model saw only the best sections above the threshold of {detail['threshold']:g}."
-    return Table("", ("Section", "Score", "To the model"), rows, note, prose=True)
+    return TextTable("", ("Section", "Score", "To the model"), rows, note, prose=True)

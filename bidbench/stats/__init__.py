@@ -1,0 +1,1 @@
+"""From the attempts of a run to its figures: rows, measures, intervals and comparisons."""

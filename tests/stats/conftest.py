@@ -1,0 +1,1 @@
+from tests.report.conftest import own_cache  # noqa: F401
