@@ -67,8 +67,10 @@ def test_a_killed_server_is_the_harness_s_fault_and_is_replaced(engine):
 
 
 def test_nothing_outlives_a_parent_that_is_killed():
-    script = "from bidbench.isolation.js import *\n"
+    script = (
+        "from bidbench.isolation.js import *\n"
         f"BlockingEngine(Limits(cpu_s=600)).evaluate({SPIN!r}, {{}})"
+    )
     with subprocess.Popen([sys.executable, "-c", script]) as parent:
         family = psutil.Process(parent.pid).children
         until(lambda: len(family(recursive=True)) == 2)
