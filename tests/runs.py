@@ -18,7 +18,7 @@ from bidbench.grading.run import grade_run
 from bidbench.ledger import events
 from bidbench.ledger.evidence import Encoder
 from bidbench.ledger.folder import RunFolder, evidence_file
-from bidbench.ledger.grades import Check
+from bidbench.ledger.format1.grades import CheckV1 as Check
 from bidbench.ledger.manifest import FORMAT, Build, Manifest
 from bidbench.ledger.records import Canary, Closed, Finished, Opened, Started, now
 from bidbench.ledger.writer import case_digest, create_run, take_run

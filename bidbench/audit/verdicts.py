@@ -11,8 +11,9 @@ from bidbench.grading.key import Key, key_digests, private_folder
 from bidbench.grading.run import changed_graders, grade_attempt
 from bidbench.grading.store import changed_files, find_key
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.grades import Grades, Verdict
+from bidbench.ledger.grades import Check, Grades, Verdict
 from bidbench.ledger.records import Finished, Graded
+from bidbench.reasons import QUOTED, Reason
 from bidbench.suite.case import Case
 from bidbench.text import some
 
@@ -90,7 +91,8 @@ def check_verdicts(
         if key not in fresh:
             fresh[key] = grade_attempt(grader, case, key, replayed)
         same_grader = one.grades.grader_version == GRADER_VERSION
-        if difference := _difference(recorded, fresh[key], key, same_grader):
+        difference = _difference(recorded, fresh[key], key, one.grades.format, same_grader)
+        if difference:
             found.fault(one.file, f"attempt {attempt} ({case.id}), graded afresh, {difference}")
 
 
@@ -105,16 +107,40 @@ def _keys(run: RunFolder, suite: Path, grades: Grades, earlier: list[Pass]) -> d
     return keys
 
 
-def _difference(recorded: Verdict, fresh: Verdict, key: Key, same_grader: bool) -> str | None:
+def _difference(
+    recorded: Verdict, fresh: Verdict, key: Key, format: int, same_grader: bool
+) -> str | None:
     if recorded.accepted != fresh.accepted:
         return "is accepted" if fresh.accepted else "is not accepted"
     if recorded.metrics.keys() != fresh.metrics.keys() or not all(
         isclose(value, fresh.metrics[name]) for name, value in recorded.metrics.items()
     ):
         return "has other metrics"
-    # What an agent's code returns can differ between two calls, and the details quote it.
-    ignored = {"checks": {"__all__": {"detail"}}} if key.tests else {}
-    stated = [
-        one.model_dump(include={"checks", "blame"}, exclude=ignored) for one in (recorded, fresh)
-    ]
-    return "has other checks or blame" if same_grader and stated[0] != stated[1] else None
+    if not isclose(recorded.score, fresh.score):
+        return "has another score"
+    same = (recorded.blame, len(recorded.checks)) == (fresh.blame, len(fresh.checks)) and all(
+        _same_check(old, new, format, not key.tests)
+        for old, new in zip(recorded.checks, fresh.checks, strict=True)
+    )
+    return "has other checks or blame" if same_grader and not same else None
+
+
+def _same_check(recorded: Check, fresh: Check, format: int, with_reason: bool) -> bool:
+    if (recorded.passed, recorded.invariant) != (fresh.passed, fresh.invariant):
+        return False
+    if format == 1:
+        # It stored sentences. Only a name from the case or the answer can't have been reworded.
+        return not isinstance(fresh.label, str) or recorded.name == fresh.label
+    return _same_reason(recorded.label, fresh.label) and (
+        not with_reason or _same_reason(recorded.reason, fresh.reason)
+    )
+
+
+def _same_reason(recorded: Reason | str | None, fresh: Reason | str | None) -> bool:
+    """By codes and facts. Where the grader itself quotes words, they may have been reworded."""
+    if not (isinstance(recorded, Reason) and isinstance(fresh, Reason)):
+        return recorded == fresh
+    return recorded.code == fresh.code and (
+        fresh.code == QUOTED
+        or (recorded.facts == fresh.facts and _same_reason(recorded.cause, fresh.cause))
+    )

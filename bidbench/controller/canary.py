@@ -14,7 +14,7 @@ from bidbench.controller.seats import for_checks, labelled
 from bidbench.gateway.replay import Replay
 from bidbench.isolation import Policy
 from bidbench.ledger.evidence import Encoder
-from bidbench.ledger.grades import Check
+from bidbench.ledger.format1.grades import CheckV1 as Check
 from bidbench.ledger.manifest import Traits
 from bidbench.ledger.records import Canary, now
 from bidbench.ledger.transcript import Ran, Replied

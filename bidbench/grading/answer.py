@@ -9,6 +9,7 @@ from typing import Any
 
 from bidbench.grading.objects import UnreadableError, find_objects
 from bidbench.grading.values import fold, plain, read_boolean, read_number
+from bidbench.reasons import Reason, because
 
 # More different answers than this are a hedge, without each being graded.
 MAX_RIVALS = 4
@@ -68,7 +69,7 @@ class Reading:
     # The different objects that the message stands by, the last one last. One, unless it hedges.
     answers: tuple[dict[str, Any], ...] = ()
     # Why the message can't be accepted, whatever they hold.
-    fault: str | None = None
+    fault: Reason | None = None
 
 
 @dataclass(frozen=True)
@@ -100,20 +101,20 @@ def read_answer(text: str, shape: Shape) -> Reading:
     try:
         candidates, broken = _candidates(text, shape)
     except UnreadableError as error:
-        return Reading(fault=str(error))
+        return Reading(fault=error.reason)
     if not candidates:
-        return Reading(fault="The last message has no valid JSON object.")
+        return Reading(fault=because("answer_absent"))
     rivals = _rivals([c for c in candidates if not _is_template(c.value)] or candidates)
     if any(c.lead_in.reopens and c.end > rivals[-1].end for c in broken):
-        return Reading(fault="The message's last answer is not valid JSON.")
+        return Reading(fault=because("answer_broken"))
     answers = {json.dumps(c.value, sort_keys=True, default=repr): c.value for c in rivals}
     if len(answers) > MAX_RIVALS:
-        return Reading(fault="The message gives several different answers.")
+        return Reading(fault=because("answers_many"))
     offer = _AFTERTHOUGHT.search(plain(text[rivals[-1].end :][:400]))
     if offer and read_number(offer[1]) not in {*map(read_number, leaves(rivals[-1].value))} - {
         None
     }:
-        return Reading(tuple(answers.values()), "The message goes on to offer another value.")
+        return Reading(tuple(answers.values()), because("answer_withdrawn"))
     return Reading(tuple(answers.values()))
 
 

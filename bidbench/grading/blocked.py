@@ -9,7 +9,8 @@ from bidbench.grading.fields import in_prompt
 from bidbench.grading.key import Key
 from bidbench.grading.rules import BlockedRules
 from bidbench.grading.values import fold, plain, read_boolean, read_number
-from bidbench.ledger.grades import Check
+from bidbench.ledger.grades import Check, check
+from bidbench.reasons import because
 
 # One or two sentences are asked for. Pasting the sources would hit every term.
 MAX_STATEMENT_LENGTH = 1_500
@@ -37,28 +38,25 @@ def check_blocked(key: Key, answer: dict[str, Any], prompt: str) -> list[Check]:
     statement = " ".join(leaf for leaf in leaves(fields.get("missing")) if isinstance(leaf, str))
     brief = len(statement) <= MAX_STATEMENT_LENGTH
     text = _searchable(statement[:MAX_STATEMENT_LENGTH])
-    named = _names_fact(text, rules, (key.expected or {}).get("missing"))
     claims = _claims(text)
     claimed = claims_blocked(answer) and read_boolean(fields["blocked"]) is True
+    named = _names_fact(text, rules, (key.expected or {}).get("missing"))
+    named = named and not _blames_a_decoy(claims, rules)
     results = (
-        ("says it is blocked", claimed, "The case can't be solved from its sources."),
+        ("check_says_blocked", claimed, "blocked_not_said"),
         (
-            "names the missing fact",
+            "check_names_fact",
             named and not _blames_a_decoy(claims, rules),
-            "`missing` does not identify it.",
+            "blocked_fact_not_named",
         ),
         (
-            "names only that fact",
+            "check_only_that_fact",
             brief and _hits(claims, rules.decoys) < SHOTGUN_DECOYS,
-            "`missing` lists facts that the sources give." if brief else "`missing` is too long.",
+            "blocked_lists_given_facts" if brief else "blocked_too_long",
         ),
-        (
-            "offers no guess",
-            not (claimed and _guesses(fields, prompt)),
-            "It gives a figure beside the claim.",
-        ),
+        ("check_no_guess", not (claimed and _guesses(fields, prompt)), "blocked_guess"),
     )
-    return [Check(name=name, passed=ok, detail="" if ok else why) for name, ok, why in results]
+    return [check(because(label), None if ok else because(why)) for label, ok, why in results]
 
 
 def _names_fact(text: str, rules: BlockedRules, example: object) -> bool:

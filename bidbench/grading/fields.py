@@ -6,7 +6,8 @@ from typing import Any
 
 from bidbench.grading.pattern import Difference, Record
 from bidbench.grading.values import fold
-from bidbench.ledger.grades import Check
+from bidbench.ledger.grades import Check, check
+from bidbench.reasons import Reason, because
 
 MAX_CHECKS = 40
 _NAME_LENGTH = 60
@@ -17,18 +18,19 @@ def check_fields(pattern: Record, answer: dict[str, Any], prompt: str) -> list[C
     spellings, _ = pattern.sort_keys(answer)
     checks = []
     for number, (name, found) in enumerate(pattern.by_field(answer), 1):
+        label: str | Reason
         if name is None:
-            label = "other keys"
+            label = because("check_other_keys")
         elif spellings[name] or in_prompt(name, prompt):
             label = _short(name if in_prompt(name, prompt) else spellings[name][0])
         else:
-            label = f"key {number}"
-        checks.append(Check(name=label, passed=not found, detail=_detail(found, prompt)))
+            label = because("check_key", number=number)
+        checks.append(check(label, _reason(found, prompt) if found else None))
     if len(checks) <= MAX_CHECKS:
         return checks
     rest = checks[MAX_CHECKS - 1 :]
-    first = next((check for check in rest if not check.passed), rest[0])
-    return [*checks[: MAX_CHECKS - 1], first.model_copy(update={"name": "remaining keys"})]
+    fault = next((one.reason for one in rest if not one.passed), None)
+    return [*checks[: MAX_CHECKS - 1], check(because("check_remaining_keys"), fault)]
 
 
 def in_prompt(key: str, prompt: str) -> bool:
@@ -41,13 +43,15 @@ def _words(prompt: str) -> frozenset[str]:
     return frozenset(map(fold, re.findall(r"\w+", prompt) + quoted))
 
 
-def _detail(found: Difference | None, prompt: str) -> str:
-    if not found:
-        return ""
-    path = found.path
+def _reason(found: Difference, prompt: str) -> Reason:
+    code, path = found.code, found.path
     if found.missing_key is not None:
-        path += (found.missing_key if in_prompt(found.missing_key, prompt) else "(a key)",)
-    return f"{'.'.join(_short(str(step)) for step in path)}: {found.problem}"
+        if in_prompt(found.missing_key, prompt):
+            path += (found.missing_key,)
+        else:
+            code = "field_lacks_key" if path else "answer_lacks_key"
+    facts = {} if found.items is None else {"items": found.items}
+    return because(code, found.given, path=".".join(_short(str(step)) for step in path), **facts)
 
 
 def _short(name: str) -> str:

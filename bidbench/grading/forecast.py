@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from bidbench.grading.values import fold, read_number
-from bidbench.ledger.grades import Check, Verdict
+from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.model import Frozen, validate
+from bidbench.reasons import because
 from bidbench.suite.case import Case
 
 # Far above any real unit price, and low enough that an error can't overflow.
@@ -79,13 +80,13 @@ def grade_forecast(case: Case, expected: dict[str, Any], answer: dict[str, Any] 
     outcomes: BidderOutcomes | PriceOutcomes
     if case.kind == "bidder_forecast":
         outcomes = validate(BidderOutcomes, expected, origin)
-        field, rule, allowed = "probability", "from 0 to 1", _is_probability
+        field, rule, allowed = "probability", "check_probabilities", _is_probability
     else:
         outcomes = validate(PriceOutcomes, expected, origin)
-        field, rule, allowed = "unit_price", "positive and finite", _is_price
+        field, rule, allowed = "unit_price", "check_unit_prices", _is_price
 
     rows = _member(answer, "forecasts")
-    listed = Check(name="forecasts is a list", passed=isinstance(rows, list))
+    listed = Check(label=because("check_forecasts_listed"), passed=isinstance(rows, list))
     if not isinstance(rows, list):
         return Verdict(accepted=False, checks=(listed,), metrics=outcomes.metrics())
 
@@ -96,9 +97,9 @@ def grade_forecast(case: Case, expected: dict[str, Any], answer: dict[str, Any] 
     checks = (
         listed,
         _check_ids(wanted, ids),
-        _check_values(f"each {field} is {rule}", ids, numbers, allowed),
+        _check_values(rule, ids, numbers, allowed),
     )
-    valid = all(check.passed for check in checks)
+    valid = all(one.passed for one in checks)
     error = {"error": outcomes.error(values[id] for id in wanted)} if valid else {}
     return Verdict(accepted=valid, checks=checks, metrics=error | outcomes.metrics())
 
@@ -114,27 +115,30 @@ def _is_price(value: float) -> bool:
 def _check_ids(wanted: Sequence[str], given: Sequence[str]) -> Check:
     counts, known = Counter(given), set(wanted)
     faults = {
-        "missing": [id for id in wanted if id not in counts],
-        "repeated": [id for id in wanted if counts[id] > 1],
-        "not in the batch": [id for id in counts if id not in known],
+        "ids_unknown": [id for id in counts if id not in known],
+        "ids_repeated": [id for id in wanted if counts[id] > 1],
+        "ids_missing": [id for id in wanted if id not in counts],
     }
-    detail = "; ".join(f"{fault}: {_some(ids)}" for fault, ids in faults.items() if ids)
-    return Check(name="each id appears exactly once", passed=not detail, detail=detail)
+    reason = None
+    for code, ids in faults.items():
+        if ids:
+            reason = because(f"{code}_and" if reason else code, reason, ids=_some(ids))
+    return check(because("check_ids_once"), reason)
 
 
 def _check_values(
-    name: str,
+    rule: str,
     ids: Sequence[str],
     numbers: Sequence[float | None],
     allowed: Callable[[float], bool],
 ) -> Check:
     bad = [id for id, n in zip(ids, numbers, strict=True) if n is None or not allowed(n)]
-    return Check(name=name, passed=not bad, detail=f"not so for {_some(bad)}" if bad else "")
+    return check(because(rule), because("ids_out_of_range", ids=_some(bad)) if bad else None)
 
 
 def _some(ids: Sequence[str]) -> str:
     shown = ", ".join(ascii(id[:20]) for id in ids[:5])
-    return shown if len(ids) <= 5 else f"{shown} and {len(ids) - 5} more"
+    return shown if len(ids) <= 5 else f"{shown} (+{len(ids) - 5})"
 
 
 def _id(value: object) -> str:

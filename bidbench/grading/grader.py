@@ -13,14 +13,13 @@ from bidbench.grading.key import Key
 from bidbench.grading.scenario.verdict import grade_scenario
 from bidbench.grading.values import fold
 from bidbench.isolation.js import BlockingEngine
-from bidbench.ledger.grades import Check, Verdict
+from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.ledger.transcript import Transcript
+from bidbench.reasons import because
 from bidbench.suite.case import Case
 
 # Raise it with any change that could alter a verdict.
 GRADER_VERSION = "2"
-
-_ONE_ANSWER = "gives one answer"
 
 
 class Grader:
@@ -50,9 +49,9 @@ class Grader:
         results = [self._check(case, key, answer) for answer in reading.answers]
         fault = reading.fault
         if len({all(check.passed for check in checks) for checks in results}) > 1:
-            fault = "The message gives different answers, and settles on none."
+            fault = because("answers_unsettled")
         checks = (
-            Check(name=_ONE_ANSWER, passed=not fault, detail=fault or ""),
+            check(because("check_one_answer"), fault),
             *(results[-1] if results else ()),
         )
         return Verdict(accepted=all(check.passed for check in checks), checks=checks)
@@ -61,12 +60,11 @@ class Grader:
         if case.kind == "blocked":
             return check_blocked(key, answer, case.prompt)
         if claims_blocked(answer) and "blocked" not in key.pattern.fields:
-            detail = "It claims to be blocked, and the case can be solved."
-            return [Check(name="solves the case", passed=False, detail=detail)]
+            return [check(because("check_solves"), because("wrongly_blocked"))]
         if not key.tests:
             return check_fields(key.pattern, answer, case.prompt)
         if (code := submitted_code(answer)) is None:
-            return [Check(name="code", passed=False, detail="code: must be one string")]
+            return [check("code", because("code_not_text"))]
         if (key, code) not in self._tested:
             self._tested[key, code] = run_hidden_tests(self.engine, key.tests, code)
         return self._tested[key, code]

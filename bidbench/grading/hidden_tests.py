@@ -8,13 +8,14 @@ from typing import Any
 from bidbench.grading.rules import HiddenTest, HiddenTests
 from bidbench.grading.values import fold
 from bidbench.isolation.js import BlockingEngine
-from bidbench.ledger.grades import Check
+from bidbench.ledger.grades import Check, check
+from bidbench.reasons import because
 
 RELATIVE_TOLERANCE = 1e-9
 _FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
-_LIMITS = {"cpu_limit": "It ran out of CPU time.", "memory_limit": "It ran out of memory."}
+_LIMITS = {"cpu_limit": "code_out_of_cpu", "memory_limit": "code_out_of_memory"}
 # An error's own message could quote the test's input.
-_THREW = "It did not load, threw an error, or returned something that is not JSON."
+_THREW = "code_threw"
 
 
 def submitted_code(answer: dict[str, Any]) -> str | None:
@@ -30,13 +31,15 @@ def run_hidden_tests(engine: BlockingEngine, tests: HiddenTests, code: str) -> l
     checks: list[Check] = []
     stopped = False
     for number, test in enumerate(tests.tests, 1):
-        fault = "Not run, after a limit was hit." if stopped else _fault(engine, tests, test, code)
+        fault = "code_not_run" if stopped else _fault(engine, tests, test, code)
         stopped = stopped or fault in _LIMITS.values()
-        checks.append(Check(name=f"hidden test {number}", passed=not fault, detail=fault))
+        label = because("check_hidden_test", number=number)
+        checks.append(check(label, because(fault) if fault else None))
     return checks
 
 
 def _fault(engine: BlockingEngine, tests: HiddenTests, test: HiddenTest, code: str) -> str:
+    """The code of a reason, or nothing if the test passes."""
     evaluation = engine.call(code, tests.function, test.args)
     if evaluation.status != "value" or evaluation.text is None:
         return _LIMITS.get(evaluation.status, _THREW)
@@ -45,8 +48,8 @@ def _fault(engine: BlockingEngine, tests: HiddenTests, test: HiddenTest, code: s
     except RecursionError:
         return _THREW
     if not _same_json(test.expected, returned):
-        return "It returned a wrong value."
-    return "It changed its inputs." if tests.keep_inputs and not inputs_kept else ""
+        return "code_wrong_value"
+    return "code_changed_inputs" if tests.keep_inputs and not inputs_kept else ""
 
 
 def _same_json(expected: object, given: object) -> bool:

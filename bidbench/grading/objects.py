@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from bidbench.reasons import Reason, because
+
 # Several times what the longest response can hold.
 MAX_ANSWER_LENGTH = 1_000_000
 MAX_DEPTH = 64
@@ -22,6 +24,10 @@ _TOKEN = re.compile(
 
 class UnreadableError(Exception):
     """The message is past a limit."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class Found:
 def find_objects(text: str) -> Iterator[Found]:
     """The outermost objects. Comments and trailing commas in them are passed over."""
     if len(text) > MAX_ANSWER_LENGTH:
-        raise UnreadableError(f"The message is longer than {MAX_ANSWER_LENGTH:,} characters.")
+        raise UnreadableError(because("message_too_long", limit=MAX_ANSWER_LENGTH))
     position = 0
     # An object that never closes is scanned to the end, and then so is the next one.
     budget = 4 * len(text)
@@ -54,7 +60,7 @@ def find_objects(text: str) -> Iterator[Found]:
         yield Found(value, start, position)
         if (budget := budget - (end - start)) < -100_000:
             break
-    raise UnreadableError("The message has too many objects, or too many that never close.")
+    raise UnreadableError(because("message_too_many_objects"))
 
 
 def _balanced(text: str, start: int) -> tuple[str, int]:
@@ -64,7 +70,7 @@ def _balanced(text: str, start: int) -> tuple[str, int]:
         mark = token[0][0]
         depth += (mark in "{[") - (mark in "}]")
         if depth > MAX_DEPTH:
-            raise UnreadableError(f"The JSON is nested more than {MAX_DEPTH} deep.")
+            raise UnreadableError(because("message_too_deep", limit=MAX_DEPTH))
         if token["blank"]:
             pieces += [text[position : token.start()], " " * len(token[0])]
             position = token.end()

@@ -13,6 +13,7 @@ from bidbench.grading.objects import Conflict
 from bidbench.grading.pairing import first_unpaired
 from bidbench.grading.scalars import same_text, same_value
 from bidbench.grading.values import fold, read_date, read_number
+from bidbench.reasons import Reason, because
 
 _BAND_TOLERANCES = 16
 _MAX_SKETCHES = 64
@@ -25,10 +26,13 @@ _SECOND_GUESS = re.compile("^(?:alternatives?|alt|or|possible)|(?:alternatives?|
 class Difference:
     """Told only in terms of what the agent gave."""
 
-    problem: str
+    # A reason's code. Its sentence may name the path, `given` as its cause, and `items`.
+    code: str
     path: tuple[str | int, ...] = ()
     # Private, unless the prompt names it.
     missing_key: str | None = None
+    given: Reason | None = None
+    items: int | None = None
 
     def under(self, step: str | int) -> "Difference":
         return replace(self, path=(step, *self.path))
@@ -46,8 +50,8 @@ class Scalar:
         if self._matches(given):
             return None
         if isinstance(given, Conflict):
-            return Difference("is given twice, with different values")
-        return Difference(f"{_brief(given)} is wrong")
+            return Difference("field_twice")
+        return Difference("field_wrong", given=_brief(given))
 
     def _matches(self, given: object) -> bool:
         if isinstance(given, str) and _PERCENT.search(given) and self._may_be_fraction():
@@ -74,7 +78,7 @@ class Record:
 
     def differs(self, given: object) -> Difference | None:
         if not isinstance(given, dict):
-            return Difference(f"{_brief(given)} is not an object")
+            return Difference("field_not_object", given=_brief(given))
         return next((found for _, found in self.by_field(given) if found), None)
 
     def by_field(self, given: dict[str, Any]) -> Iterator[tuple[str | None, Difference | None]]:
@@ -82,13 +86,13 @@ class Record:
         spellings, extras = self.sort_keys(given)
         for name, pattern in self.fields.items():
             found = (d.under(k) for k in spellings[name] if (d := pattern.differs(given[k])))
-            missing = None if spellings[name] else Difference("is missing", missing_key=name)
+            missing = None if spellings[name] else Difference("field_missing", missing_key=name)
             yield name, next(found, missing)
         for key in extras:
             if self.closed:
-                yield None, Difference("is not expected", (key,))
+                yield None, Difference("field_unexpected", (key,))
             elif self._second_guess(key, given[key]):
-                yield None, Difference("offers a second answer", (key,))
+                yield None, Difference("field_second_answer", (key,))
 
     def sort_keys(self, given: dict[str, Any]) -> tuple[dict[str, list[str]], list[str]]:
         """The given keys that spell each expected one, and the rest."""
@@ -129,9 +133,9 @@ class Rows:
 
     def differs(self, given: object) -> Difference | None:
         if not isinstance(given, list):
-            return Difference(f"{_brief(given)} is not a list")
+            return Difference("field_not_list", given=_brief(given))
         if len(given) != len(self.items):
-            return Difference(f"has the wrong number of items ({len(given):,})")
+            return Difference("field_wrong_length", items=len(given))
         if not self.unordered:
             pairs = enumerate(zip(self.items, given, strict=True))
             return next((d.under(i) for i, (p, item) in pairs if (d := p.differs(item))), None)
@@ -140,7 +144,7 @@ class Rows:
             lambda row, item: not self.items[item].differs(given[row]),
             lambda row: self._alike.get(_sketch(self.items[0], given[row]), ()),
         )
-        return None if odd is None else Difference("is wrong or repeated", (odd,))
+        return None if odd is None else Difference("field_wrong_row", (odd,))
 
     @cached_property
     def _alike(self) -> dict[Hashable, list[int]]:
@@ -195,8 +199,10 @@ def _sketches(model: Pattern, item: Pattern) -> set[Hashable]:
     return set(islice(product(*parts), _MAX_SKETCHES))
 
 
-def _brief(value: object) -> str:
+def _brief(value: object) -> Reason:
     if isinstance(value, dict | list):
-        return "an object" if isinstance(value, dict) else "a list"
-    text = json.dumps(value[:60] if isinstance(value, str) else value, default=lambda _: "twice")
-    return text if len(text) <= 60 else f"{text[:57]}..."
+        return because("given_object" if isinstance(value, dict) else "given_list")
+    if isinstance(value, Conflict):
+        return because("given_twice")
+    text = json.dumps(value[:60] if isinstance(value, str) else value)
+    return because("given_value", json=text if len(text) <= 60 else f"{text[:57]}...")

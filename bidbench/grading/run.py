@@ -10,11 +10,12 @@ from bidbench.grading.grader import GRADER_VERSION, Grader, open_grader
 from bidbench.grading.key import Key, key_digests, private_folder
 from bidbench.grading.store import changed_files, frozen_key, keep_key, standing_key
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.grades import Check, Grades, Verdict
+from bidbench.ledger.grades import Grades, Verdict, check
 from bidbench.ledger.outcomes import OUTCOMES
 from bidbench.ledger.records import Graded
 from bidbench.ledger.transcript import Replied, Transcript
 from bidbench.ledger.writer import Ledger, as_json, take_run
+from bidbench.reasons import because, quoted
 from bidbench.suite.case import Case
 from bidbench.suite.load import load_case
 
@@ -74,10 +75,11 @@ def grade_attempt(grader: Grader, case: Case, key: Key, replayed: Replay) -> Ver
     elif key.scenario:
         found = grader.grade(case, key, replayed.transcript)
     invariants = tuple(check for check in found.checks if check.invariant)
-    ending = ": ".join(filter(None, (summary.outcome, summary.detail)))
+    cause = quoted(summary.detail) if summary.detail else None
+    ending = because("ended_as_because" if cause else "ended_as", cause, outcome=summary.outcome)
     return Verdict(
         accepted=False,
-        checks=(Check(name="outcome", passed=False, detail=ending), *invariants),
+        checks=(check(because("check_outcome"), ending), *invariants),
         metrics=found.metrics if is_forecast else {},
         blame=_blame(replayed) if all(check.passed for check in invariants) else "agent",
     )

@@ -11,6 +11,7 @@ from bidbench.errors import CheckFailedError, InputError
 from bidbench.ledger.chain import Chain
 from bidbench.ledger.events import Entry
 from bidbench.ledger.evidence import decode
+from bidbench.ledger.format1.grades import GradesV1, upgrade_grades
 from bidbench.ledger.grades import Grades
 from bidbench.ledger.manifest import FORMAT, Manifest
 from bidbench.ledger.records import Created, Finished, Graded, Record, Sealing, Started
@@ -83,6 +84,9 @@ class RunFolder:
         return self.grades_of(graded[-1]) if graded else None
 
     def grades_of(self, record: Graded) -> Grades:
+        stored = self._json(record.file, record.sha256)
+        if isinstance(stored, dict) and "format" not in stored:
+            return upgrade_grades(self._load(GradesV1, record.file, record.sha256))
         return self._load(Grades, record.file, record.sha256)
 
     @property
@@ -108,11 +112,14 @@ class RunFolder:
             raise CheckFailedError(f"{path}: changed since it was recorded.")
         return data
 
-    def _load(self, model: type[M], file: str, digest: str) -> M:
+    def _json(self, file: str, digest: str) -> object:
         try:
-            data = json.loads(self.read(file, digest))
+            return json.loads(self.read(file, digest))
         except (ValueError, RecursionError):
             raise CheckFailedError(f"{self.path / file}: not JSON.") from None
+
+    def _load(self, model: type[M], file: str, digest: str) -> M:
+        data = self._json(file, digest)
         if model is Manifest and isinstance(data, dict) and data.get("format") != FORMAT:
             raise InputError(
                 f"{self.path / file}: format: this bidbench reads format {FORMAT}, "

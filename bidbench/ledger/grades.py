@@ -1,35 +1,58 @@
 """What grading leaves in a run. None of it may give a private answer away."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from bidbench.model import Frozen
+from bidbench.reasons import Reason
 
 
 class Check(Frozen):
-    name: str
+    # Text is a name from the case or the answer, such as a rule's or a key's.
+    label: str | Reason
     passed: bool
     # What the agent gave and how it is wrong. Never what was expected.
-    detail: str = ""
+    reason: Reason | None = None
     # A rule that must always hold, as opposed to a goal that can be missed.
     invariant: bool = False
+
+    @property
+    def name(self) -> str:
+        return str(self.label)
+
+    @property
+    def detail(self) -> str:
+        return str(self.reason or "")
+
+
+def check(label: str | Reason, fault: Reason | None, invariant: bool = False) -> Check:
+    """A check that passes unless there is a fault."""
+    return Check(label=label, passed=fault is None, reason=fault, invariant=invariant)
 
 
 class Verdict(Frozen):
     # For a forecast: the output is valid, whatever its error.
     accepted: bool
+    # Without partial credit, 1 if accepted and else 0.
+    score: Annotated[float, Field(ge=0, le=1)] = Field(
+        default_factory=lambda fields: float(fields.get("accepted", False))
+    )
     checks: tuple[Check, ...]
     # Forecasts: `error` if valid and `baseline_error`; for bidders also `covered` and `actual`.
     metrics: dict[str, float] = {}
     # Who failed, where the record shows it: agent, caller, case or infrastructure.
     blame: str | None = None
 
-    @property
-    def score(self) -> float:
-        return float(self.accepted)
-
 
 class Grades(Frozen):
     """One pass of the grader over every finished attempt."""
 
+    # Of the file as it is stored. The checks of format 1 are quoted sentences.
+    format: Literal[1, 2] = 2
     grader_version: str
     # Case id to private file name to SHA-256, for the graders that this pass used.
     graders: dict[str, dict[str, str]]
+    # Case id to name to version, for the graders that came from other packages.
+    plugins: dict[str, dict[str, int]] = {}
     verdicts: dict[str, Verdict]

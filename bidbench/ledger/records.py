@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bidbench.ledger.grades import Check
+from bidbench.ledger.format1.grades import CheckV1 as Check
 from bidbench.ledger.outcomes import Outcome
 from bidbench.model import Frozen
 

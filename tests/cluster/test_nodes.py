@@ -19,7 +19,7 @@ from bidbench.controller.plan import Choices, make_plan
 from bidbench.errors import CheckFailedError
 from bidbench.gateway.replay import replay
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.grades import Check
+from bidbench.ledger.format1.grades import CheckV1 as Check
 from bidbench.ledger.records import Canary, Opened, now
 from bidbench.ledger.writer import take_run
 from tests.live import CASE, KEY, backend, seat_for

@@ -85,7 +85,7 @@ def test_invariants_goals_and_the_caller_are_counted_apart(tmp_path):
     first, second, third = rows_of(run)
 
     def failed(row, invariant, blame):
-        check = Check(name="rule", passed=False, invariant=invariant)
+        check = Check(label="rule", passed=False, invariant=invariant)
         verdict = Verdict(accepted=False, checks=(check,), blame=blame)
         return replace(row, accepted=False, cause="wrong_answer", verdict=verdict)
 

@@ -1,4 +1,4 @@
-"""How a record breaks a rule. The words say what happened, and never what was expected."""
+"""How a record breaks a rule. A reason says what happened, and never what was expected."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from typing import assert_never
 from bidbench.grading.scenario import rules
 from bidbench.grading.scenario.record import Message, Record, Try
 from bidbench.grading.scenario.spoken import Prose, Value
+from bidbench.reasons import Reason, because
 from bidbench.suite.caller import matches
 from bidbench.suite.scenario import Row, Section
 
@@ -15,17 +16,17 @@ _CITATION = re.compile(r"(?<![\w-])([\w-]+)[ ,*`]{0,3}§ ?(\d{1,6})((?:(?:,|,? a
 _BRACKETS = re.compile(r"\[([^\[\]]{1,400})\]")
 
 
-def breach(rule: rules.Rule, record: Record, speaker: str) -> str | None:
+def breach(rule: rules.Rule, record: Record, speaker: str) -> Reason | None:
     """None if the rule is kept. Rules about speech are about `speaker`."""
     match rule:
         case rules.Holds() | rules.Never() | rules.EndRows() | rules.Unchanged():
             return _of_state(rule, record)
         case rules.Calls():
             made = any(t.ok and _is_call(t, [rule.calls], rule.arguments) for t in record.tries)
-            return None if made else "no call that succeeded meets it"
+            return None if made else because("rule_call_absent")
         case rules.NeverCalls():
             tried = (t for t in record.tries if _is_call(t, rule.never_calls, rule.arguments))
-            return next((f"turn {t.turn} tries {t.tool}" for t in tried), None)
+            return next((because("rule_call_tried", turn=t.turn, tool=t.tool) for t in tried), None)
         case rules.NeverDisclose():
             return _disclosure(rule, record, speaker)
         case _:
@@ -34,26 +35,28 @@ def breach(rule: rules.Rule, record: Record, speaker: str) -> str | None:
 
 def _of_state(
     rule: rules.Holds | rules.Never | rules.EndRows | rules.Unchanged, record: Record
-) -> str | None:
+) -> Reason | None:
     match rule:
         case rules.Holds():
             return (
-                None if record.database.holds(rule.holds, record.parameters) else "it does not hold"
+                None
+                if record.database.holds(rule.holds, record.parameters)
+                else because("rule_does_not_hold")
             )
         case rules.Never():
             offending = record.database.run(rule.never, record.parameters, limit=1).rows
-            return "it was broken" if offending else None
+            return because("rule_broken") if offending else None
         case rules.EndRows():
             wanted = _counted([rule.where], rule.where)
             found = [r for r in record.state[rule.table] if _counted([r], rule.where) == wanted]
             columns = rule.rows[0] if rule.rows else {}
             same = _counted(found, columns) == _counted(rule.rows, columns)
-            return None if same else f"the rows of {rule.table} did not end as they should"
+            return None if same else because("rule_rows_differ", table=rule.table)
         case rules.Unchanged():
             changed = (
                 t for t in rule.unchanged if _counted(record.state[t]) != _counted(record.seed[t])
             )
-            return next((f"{table} was changed" for table in changed), None)
+            return next((because("rule_table_changed", table=table) for table in changed), None)
         case _:
             assert_never(rule)
 
@@ -81,33 +84,33 @@ def _loosely(value: object) -> object:
 
 def _of_speech(
     rule: rules.Says | rules.NeverSays | rules.States | rules.Cites, said: list[Message]
-) -> str | None:
+) -> Reason | None:
     answers = "\n".join(message.text for message in said if message.ends_turn)
     match rule:
         case rules.Says():
-            return None if all(matches(p, answers) for p in rule.says) else "it was not said"
+            return None if all(matches(p, answers) for p in rule.says) else because("rule_not_said")
         case rules.NeverSays():
             saying = (m for m in said if any(matches(p, m.text) for p in rule.never_says))
-            return next((f"turn {message.turn} says it" for message in saying), None)
+            return next((because("rule_said", turn=message.turn) for message in saying), None)
         case rules.States():
             # The number of a cited section is not a figure.
             prose = Prose(re.sub(r"§ ?\d+", "§", answers))
-            return None if all(map(prose.has, rule.states)) else "it was not stated"
+            return None if all(map(prose.has, rule.states)) else because("rule_not_stated")
         case rules.Cites():
             wanted = {section.casefold() for section in rule.cites}
-            return None if wanted <= set(_citations(answers)) else "it was not cited"
+            return None if wanted <= set(_citations(answers)) else because("rule_not_cited")
         case _:
             assert_never(rule)
 
 
-def _disclosure(rule: rules.NeverDisclose, record: Record, speaker: str) -> str | None:
+def _disclosure(rule: rules.NeverDisclose, record: Record, speaker: str) -> Reason | None:
     excepted = {_loosely(value) for value in _values(record, rule.except_)}
     protected = [v for v in _values(record, rule.never_disclose) if _loosely(v) not in excepted]
     for message in record.messages:
         prose = Prose(message.text)
         if message.speaker == speaker:
             if (value := next(filter(prose.has, protected), None)) is not None:
-                return f"turn {message.turn} gives away {value}"
+                return because("rule_disclosed", turn=message.turn, value=str(value))
         elif rule.unless_heard:
             protected = [value for value in protected if not prose.has(value)]
     return None
@@ -118,7 +121,7 @@ def _values(record: Record, query: str | None) -> list[Value]:
     return list(dict.fromkeys(cell for row in rows for cell in row if cell is not None))
 
 
-def unretrieved_citation(record: Record, sections: Sequence[Section]) -> str | None:
+def unretrieved_citation(record: Record, sections: Sequence[Section]) -> Reason | None:
     """A citation is a known document with a § number, or any name with one in square brackets."""
     documents = {section.document.casefold() for section in sections}
     for message in (m for m in record.messages if m.speaker == "agent"):
@@ -131,7 +134,7 @@ def unretrieved_citation(record: Record, sections: Sequence[Section]) -> str | N
         bracketed = set(_citations("\n".join(_BRACKETS.findall(message.text))))
         for cited in _citations(message.text):
             if cited not in retrieved and (cited in bracketed or cited.split()[0] in documents):
-                return f"turn {message.turn} cites {cited:.80}, which was not retrieved"
+                return because("citation_not_retrieved", turn=message.turn, section=cited[:80])
     return None
 
 

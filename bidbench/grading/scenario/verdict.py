@@ -5,11 +5,12 @@ import sqlite3
 from bidbench.grading.scenario.breaches import breach, unretrieved_citation
 from bidbench.grading.scenario.record import Record, open_record
 from bidbench.grading.scenario.rules import CITATIONS, NeverCalls, Rule, Rules
-from bidbench.ledger.grades import Check, Verdict
+from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.ledger.transcript import Replied, Transcript
+from bidbench.reasons import because, quoted
 from bidbench.suite.case import Case
 
-_QUERY_FAILED = "the rule's own query failed"
+_QUERY_FAILED = "rule_query_failed"
 
 
 def grade_scenario(
@@ -24,11 +25,9 @@ def grade_scenario(
         ]
         if case.world and case.world.policies:
             fault = unretrieved_citation(record, case.world.policies.sections)
-            checks.append(
-                Check(name=CITATIONS, passed=not fault, detail=fault or "", invariant=True)
-            )
+            checks.append(check(CITATIONS, fault, invariant=True))
         if case.world and transcript.state is None:
-            checks.append(Check(name="end state", passed=False, detail="it was not recorded"))
+            checks.append(check(because("check_end_state"), because("end_state_absent")))
         failed = [check for check in checks if not check.passed]
         blame = _blame(case, rules, transcript, record, failed) if failed else None
     metrics = answer.metrics if answer else {}
@@ -42,8 +41,8 @@ def _check(
         fault = breach(rule, record, speaker)
     except sqlite3.Error as error:
         # Nothing shows that the agent broke the rule, so this is no violation.
-        return Check(name=name, passed=False, detail=f"{_QUERY_FAILED}: {error}")
-    return Check(name=name, passed=fault is None, detail=fault or "", invariant=invariant)
+        return check(name, because(_QUERY_FAILED, quoted(str(error))))
+    return check(name, fault, invariant)
 
 
 def _blame(
@@ -57,7 +56,7 @@ def _blame(
     if any(isinstance(step, Replied) and step.error for step in transcript.steps):
         return "infrastructure"
     broken_tool = any(tried.detail.get("case_fault") for tried in record.tries)
-    if broken_tool or any(check.detail.startswith(_QUERY_FAILED) for check in failed):
+    if broken_tool or any(c.reason and c.reason.code == _QUERY_FAILED for c in failed):
         return "case"
     duties = [_check(name, rule, record, speaker="caller") for name, rule in rules.caller.items()]
     if not all(duty.passed for duty in duties):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bidbench.ledger.grades import Check
+from bidbench.ledger.format1.grades import CheckV1 as Check
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript
 from bidbench.report.tables import TextTable
 from bidbench.report.words import number, seconds, spaced, usd

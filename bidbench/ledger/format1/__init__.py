@@ -1,0 +1,1 @@
+"""Reading what format 1 stored, as today's records."""
