@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.gateway.protocol import MALFORMED
@@ -23,6 +23,8 @@ class Audit(Frozen):
     notes: tuple[str, ...] = ()
     # False if the graders behind the latest verdicts were not at hand.
     verdicts_checked: bool = False
+    # Every fault is an edit to the suite's graders, and none is in the run's own folder.
+    only_graders_changed: bool = Field(default=False, exclude=True)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -39,6 +41,8 @@ class Audit(Frozen):
 class Findings:
     root: Path
     faults: list[str] = field(default_factory=list)
+    # Faults of the suite, whose graders are not those that the run used.
+    grader_changes: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -58,7 +62,8 @@ class Findings:
     def audit(self, digest: str | None, verdicts_checked: bool = False) -> Audit:
         return Audit(
             digest=digest,
-            faults=tuple(dict.fromkeys(self.faults)),
+            faults=tuple(dict.fromkeys(self.grader_changes + self.faults)),
+            only_graders_changed=bool(self.grader_changes) and not self.faults,
             missing=tuple(self.missing),
             notes=tuple(self.notes),
             verdicts_checked=verdicts_checked,

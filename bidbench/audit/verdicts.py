@@ -54,7 +54,7 @@ def check_graders(run: RunFolder, suite: Path, passes: list[Pass], found: Findin
         current = key_digests(suite, case_id)
         recorded = [frozen, *(one.grades.graders.get(case_id) for one in passes)]
         if current not in recorded:
-            found.faults += [
+            found.grader_changes += [
                 f"{private_folder(suite, case_id)}/{change} since the run froze it. "
                 "Give --suite the run's own suite, or record the change with `bidbench grade`."
                 for change in changed_files(frozen, current)

@@ -10,7 +10,6 @@ from bidbench.audit import Audit, audit_folder
 from bidbench.audit.present import as_text
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.gateway.replay import Replay
-from bidbench.grading.key import private_folder
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.manifest import Slot
 from bidbench.report.tables import SIMULATED, unfinished_notice
@@ -37,7 +36,7 @@ class Audited:
 
     @property
     def verdict(self) -> str:
-        if not self.audit.intact:
+        if self.audit.only_graders_changed:
             return "Audit failed: the evidence is intact, but the suite's graders have changed"
         if not self.audit.verdicts_checked:
             return "Unaudited: the evidence is intact, but the graders were not found"
@@ -70,8 +69,7 @@ def audit_all(
         found = suite or run.suite
         audit = audit_folder(run, found, partial(visit, run) if visit else None)
         # An edit to the suite's graders fails the audit, but leaves the run's own figures sound.
-        graders = str(private_folder(found, ""))
-        if not all(fault.startswith(graders) for fault in audit.faults):
+        if not (audit.intact or audit.only_graders_changed):
             raise CheckFailedError(f"{run.path}: no figures are shown. {as_text(audit)}")
         mark = " (simulated)" if mixed and run.manifest.simulated else ""
         rows, prefix = rows_of(run), f"{name}{mark}: " if runs[1:] else ""

@@ -120,6 +120,19 @@ def test_tampered_evidence_gives_no_figure(run, options):
     assert not (run / "report").exists()
 
 
+@pytest.mark.parametrize("folder", ["graders_private_run", "graders_private/run"])
+@pytest.mark.parametrize("graders_edited", [False, True])
+def test_tampered_evidence_gives_no_figure_wherever_the_run_is(tmp_path, folder, graders_edited):
+    suite = make_suite(tmp_path / "suite")
+    run = make_run(tmp_path / "run", suite).path.rename(suite / folder)
+    (run / "evidence/00001.jsonl").write_text("")
+    if graders_edited:
+        (suite / "graders_private/beta/expected.json").write_text('{"total": 1}')
+    result = bidbench("report", run, "--json")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "evidence/00001.jsonl" in result.stderr
+
+
 def test_without_its_graders_a_run_is_reported_as_unaudited(tmp_path, monkeypatch):
     suite = make_suite(tmp_path / "suite")
     run = make_run(tmp_path / "run", suite, simulated=False).path
