@@ -40,7 +40,7 @@ class PairResult:
     latency_s: Change
     better_cases: list[str]
     worse_cases: list[str]
-    # That luck alone gave the candidate so few accepted attempts, on these very cases.
+    # That luck alone gave the candidate so low a score, on these very cases.
     chance_of_drop: float
     # Why `--fail-on-regression` fails, if it does.
     regression: str | None

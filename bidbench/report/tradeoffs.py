@@ -34,7 +34,7 @@ class Tradeoffs:
 
 def tradeoffs(runs: Sequence[Audited]) -> Tradeoffs:
     """Only finished settings of one suite are ranked."""
-    ranked = [s for s in all_settings(runs) if s.progress.complete and s.delivery.accepted]
+    ranked = [s for s in all_settings(runs) if s.progress.complete and s.delivery_score]
     finished = [s for s in all_settings(runs) if s.progress.complete and s.workflows]
     if len(finished) < 2 or not ranked or first_mismatch(runs):
         return Tradeoffs([], [], [], "")

@@ -1,7 +1,9 @@
 """Differences between two settings, on the delivery cases that both attempted."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import comb, prod
 from statistics import median
 
@@ -9,17 +11,19 @@ import numpy as np
 
 from bidbench.stats import intervals, measures
 from bidbench.stats.intervals import Interval
-from bidbench.stats.measures import clusters, grouped, latencies, wins
+from bidbench.stats.measures import clusters, grouped, latencies, mean_score, wins
 from bidbench.stats.rows import Row
 
 Rows = Sequence[Row]
+# The exact test counts ways, so it takes partial credit to the nearest twentieth.
+_CREDIT_STEPS = 20
 
 
 @dataclass(frozen=True)
 class Change:
-    """The candidate less the baseline."""
+    """Candidate minus baseline."""
 
-    # That it rests on, with the variants of a case as one.
+    # How many it rests on, with the variants of a case as one.
     cases: int = 0
     difference: float | None = None
     ci: Interval | None = None
@@ -76,28 +80,48 @@ def latency_change(old: Rows, new: Rows, tail: float) -> Change:
 
 
 def chance_of_drop(old: Rows, new: Rows) -> float:
-    """How often luck alone leaves `new` this few accepted, if no case has changed.
+    """How often luck alone leaves `new` a total score this low, if no case has changed.
 
-    It is Fisher's exact test with a stratum for each case, so it speaks of these cases only.
+    It deals each case's scores out again in every possible way, so it speaks of these cases only.
+    With no partial credit, that is Fisher's exact test with a stratum for each case.
     """
+    steps = 1 if all(row.score in (0, 1) for row in (*old, *new)) else _CREDIT_STEPS
+
+    def credits(rows: Rows) -> list[int]:
+        return [round(steps * (row.score or 0)) for row in rows]
+
     chances = np.ones(1)
     for before, after in _by_case(old, new):
-        won, size = wins(before) + wins(after), len(before) + len(after)
-        ways = [comb(won, k) * comb(size - won, len(after) - k) for k in range(len(after) + 1)]
-        total = comb(size, len(after))
-        chances = np.convolve(chances, [way / total for way in ways])
-    return min(1.0, float(chances[: wins(new) + 1].sum()))
+        pool = tuple(sorted(credits([*before, *after])))
+        chances = np.convolve(chances, _chances_of_totals(pool, len(after), steps))
+    return min(1.0, float(chances[: sum(credits(new)) + 1].sum()))
+
+
+@lru_cache(maxsize=1 << 12)
+def _chances_of_totals(pool: tuple[int, ...], drawn: int, most: int) -> tuple[float, ...]:
+    """The chance of each total, when `drawn` numbers from 0 to `most` are taken from `pool`."""
+    ways = Counter({(0, 0): 1})
+    for value, copies in Counter(pool).items():
+        earlier, ways = ways, Counter()
+        for (taken, total), count in earlier.items():
+            for more in range(min(copies, drawn - taken) + 1):
+                ways[taken + more, total + more * value] += count * comb(copies, more)
+    return tuple(ways[drawn, total] / comb(len(pool), drawn) for total in range(drawn * most + 1))
 
 
 def can_show_drop(old: Rows, new: Rows, tail: float) -> bool:
-    """Whether there are enough attempts for the worst drop that `old` allows to beat luck."""
-    worst = (comb(len(a), wins(a)) / comb(len(a) + len(b), wins(a)) for a, b in _by_case(old, new))
-    return prod(worst) <= tail
+    """Whether there are enough attempts for a drop to no score at all to beat luck."""
+
+    def chance(before: Rows, after: Rows) -> float:
+        scored = sum(bool(row.score) for row in before)
+        return comb(len(before), scored) / comb(len(before) + len(after), scored)
+
+    return prod(chance(*case) for case in _by_case(old, new)) <= tail
 
 
 def moved_cases(old: Rows, new: Rows) -> tuple[list[str], list[str]]:
-    """The cases with a higher share accepted, and those with a lower one."""
-    gains = {a[0].case: wins(b) * len(a) - wins(a) * len(b) for a, b in _by_case(old, new)}
+    """The cases with a higher mean score, and those with a lower one."""
+    gains = {a[0].case: round(mean_score(b) - mean_score(a), 12) for a, b in _by_case(old, new)}
     return [c for c, gain in gains.items() if gain > 0], [c for c, g in gains.items() if g < 0]
 
 

@@ -25,6 +25,7 @@ class Score:
     accepted: int
     # Running or ungraded. While there are any, there is no score.
     pending: int
+    # The mean of the attempts' scores. With no partial credit, the share accepted.
     score: float | None
     ci: Interval | None
 
@@ -65,6 +66,15 @@ def wins(rows: Iterable[Row]) -> int:
     return sum(row.accepted is True for row in rows)
 
 
+def total_score(rows: Iterable[Row]) -> float:
+    return fsum(row.score or 0 for row in rows)
+
+
+def mean_score(rows: Sequence[Row]) -> Fraction:
+    """A fraction, so that means can be averaged with no rounding."""
+    return Fraction(total_score(rows)) / len(rows)
+
+
 def workflow_weights(rows: Sequence[Row]) -> dict[str, Fraction]:
     """What one attempt weighs when every workflow weighs the same."""
     sizes = Counter(row.workflow for row in rows)
@@ -72,20 +82,20 @@ def workflow_weights(rows: Sequence[Row]) -> dict[str, Fraction]:
 
 
 def balanced_score(rows: Sequence[Row]) -> Fraction:
-    weights, won = workflow_weights(rows), Counter(r.workflow for r in rows if r.accepted)
-    return sum((weights[workflow] * count for workflow, count in won.items()), Fraction())
+    workflows = grouped(rows, lambda row: row.workflow).values()
+    return sum(map(mean_score, workflows), Fraction()) / len(workflows)
 
 
 def balanced_cases(rows: Sequence[Row]) -> tuple[Floats, Floats]:
     """What each case adds to the balanced score, and the most that it could."""
     weights = {workflow: float(weight) for workflow, weight in workflow_weights(rows).items()}
     cases = clusters(rows)
-    won = [fsum(weights[row.workflow] for row in case if row.accepted) for case in cases]
+    won = [fsum(weights[row.workflow] * row.score for row in case if row.score) for case in cases]
     return np.array(won), np.array([fsum(weights[row.workflow] for row in c) for c in cases])
 
 
 def score_of(scheduled: Iterable[Row], balanced: bool = False) -> Score:
-    """The share of started attempts that were accepted: of them all, or of each workflow alike."""
+    """The mean score of the attempts that started: of them all, or of each workflow alike."""
     rows = started(scheduled)
     cases, pending = clusters(rows), sum(row.accepted is None for row in rows)
     counts = len(cases), len(rows), wins(rows), pending
@@ -93,8 +103,9 @@ def score_of(scheduled: Iterable[Row], balanced: bool = False) -> Score:
         return Score(*counts, None, None)
     if balanced:
         return Score(*counts, float(balanced_score(rows)), mean_interval(*balanced_cases(rows)))
-    _, won, sizes = spending(rows)
-    return Score(*counts, wins(rows) / len(rows), mean_interval(won, sizes))
+    totals = np.array([total_score(case) for case in cases])
+    sizes = np.array([len(case) for case in cases], dtype=float)
+    return Score(*counts, float(mean_score(rows)), mean_interval(totals, sizes))
 
 
 def spending(rows: Sequence[Row]) -> Spending:

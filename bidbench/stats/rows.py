@@ -50,6 +50,8 @@ class Row:
     outcome: Outcome | None = None
     # None for a completed attempt that has not been graded yet.
     accepted: bool | None = None
+    # From 0 to 1, and None just when `accepted` is.
+    score: float | None = None
     # Why it was not accepted.
     cause: Failure | None = None
     detail: str | None = None
@@ -89,7 +91,7 @@ def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
     if unsealed and not live:
         summary = _replay(run, slot.id, slot.setting).summary.model_copy(update=_UNSEALED)
     verdict = run.grades.verdicts.get(slot.id) if run.grades else None
-    accepted, cause = _judged(summary, verdict)
+    accepted, score, cause = _judged(summary, verdict)
     return Row(
         attempt=slot.id,
         setting=slot.setting,
@@ -102,6 +104,7 @@ def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
         simulated=run.manifest.simulated,
         running=unsealed and live,
         accepted=accepted,
+        score=score,
         cause=cause,
         startup_s=finished.startup_s if finished else None,
         summary=summary,
@@ -110,12 +113,14 @@ def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
     )
 
 
-def _judged(summary: Summary | None, verdict: Verdict | None) -> tuple[bool | None, Failure | None]:
+def _judged(
+    summary: Summary | None, verdict: Verdict | None
+) -> tuple[bool | None, float | None, Failure | None]:
     if summary and summary.outcome != "completed":
-        return False, OUTCOMES[summary.outcome].cause
+        return False, 0.0, OUTCOMES[summary.outcome].cause
     if summary and verdict:
-        return verdict.accepted, None if verdict.accepted else "wrong_answer"
-    return None, None
+        return verdict.accepted, verdict.score, None if verdict.accepted else "wrong_answer"
+    return None, None, None
 
 
 def _replay(run: RunFolder, attempt: str, setting: str) -> Replay:

@@ -20,9 +20,14 @@ _PLAIN = Row(
     elapsed_s=1.0,
 )
 _MARKS = {
-    "1": {"accepted": True},
-    "0": {"accepted": False, "cause": "wrong_answer"},
-    "x": {"accepted": False, "outcome": "connection_failed", "cause": "infrastructure"},
+    "1": {"accepted": True, "score": 1.0},
+    "0": {"accepted": False, "score": 0.0, "cause": "wrong_answer"},
+    "x": {
+        "accepted": False,
+        "score": 0.0,
+        "outcome": "connection_failed",
+        "cause": "infrastructure",
+    },
     "?": {},
     "r": {"outcome": None, "running": True},
     "-": {"outcome": None},
@@ -37,3 +42,14 @@ def case(name, marks, **fields):
 
 def cases(*marks, **fields):
     return [row for n, text in enumerate(marks) for row in case(f"c{n:02}", text, **fields)]
+
+
+def scored(*scores, **fields):
+    """A list of scores for each case. Only a full score is accepted."""
+    return [
+        replace(row, score=score)
+        for n, repeats in enumerate(scores)
+        for row, score in zip(
+            case(f"c{n:02}", ["01"[s == 1] for s in repeats], **fields), repeats, strict=True
+        )
+    ]

@@ -31,6 +31,7 @@ def test_a_row_has_its_attempts_figures_and_unknown_is_never_zero(make):
         (False, "budget"),
         (None, None),
     ]
+    assert [row.score for row in (right, wrong, late, never)] == [1, 0, 0, None]
     assert (late.output_tokens, late.cost_is_lower_bound) == (None, True)
     assert {never.outcome, never.responses, never.cost_usd, never.elapsed_s} == {None}
 
@@ -62,6 +63,7 @@ def test_a_notebook_gets_records_figures_transcripts_and_the_audit(make):
     run = bidbench.load_run(str(make().path))
     assert repr(run) == "<simulated run run: 3 of 4 attempts ended>"
     assert [record["accepted"] for record in run.records()] == [True, False, False, None]
+    assert [record["score"] for record in run.records()] == [1, 0, 0, None]
     assert [(s.name, s.delivery_score) for s in run.settings] == [("low", 0.5), ("high", 0)]
     assert run.transcript("00002").answer == run.transcript(run.rows[1]).answer == '{"total": -1}'
     assert run.transcript("00004").steps == ()

@@ -6,7 +6,7 @@ from typing import get_args
 from urllib.parse import quote
 
 from bidbench.report.audited import Audited
-from bidbench.report.words import spaced
+from bidbench.report.words import percent, spaced
 from bidbench.stats.figures import broke_invariant, tier_order
 from bidbench.stats.measures import flaky_cases
 from bidbench.stats.rows import Row
@@ -48,9 +48,11 @@ class GridAttempt:
             return spaced(str(row.outcome))
         if row.kind.endswith("forecast"):
             return "valid" if row.accepted else "invalid"
+        credit = "" if row.score == row.accepted else f", scoring {percent(row.score)}"
         if row.accepted:
-            return "accepted"
-        return "missed a goal" if self.run.folder.cases[row.case].is_scenario else "wrong answer"
+            return f"accepted{credit}"
+        is_scenario = self.run.folder.cases[row.case].is_scenario
+        return ("missed a goal" if is_scenario else "wrong answer") + credit
 
 
 @dataclass
