@@ -107,7 +107,7 @@ def test_the_summary_marks_a_lower_bound_and_a_simulated_run(original, capsys):
 def test_the_summary_imports_neither_graders_nor_plotting():
     code = "import sys, bidbench.report.terminal.printing; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"matplotlib", "scipy", "jinja2", "bidbench.grading"}.isdisjoint(loaded)
+    assert {"bidbench.report.pages", "scipy", "jinja2", "bidbench.grading"}.isdisjoint(loaded)
 
 
 @pytest.mark.parametrize("options", [[], ["--json"], ["--markdown"], ["--fail-under", "0"]])

@@ -117,8 +117,7 @@ def _encoding(sample: bytes) -> str:
 
 
 def _workbook(path: Path, overrides: Overrides) -> list[Sheet]:
-    import fastexcel
-    import polars as pl
+    from python_calamine import CalamineError, load_workbook
 
     try:
         with zipfile.ZipFile(path) as archive:
@@ -126,20 +125,24 @@ def _workbook(path: Path, overrides: Overrides) -> list[Sheet]:
                 raise InputError(
                     f"{path}: unpacks to over {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV."
                 )
-        book = fastexcel.read_excel(path)
-        tabs = [
-            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            for name in book.sheet_names
-        ]
-        return [
-            _sheet(
-                f"{path}: sheet {tab.name!r}",
-                (tab.name, path.name),
-                tab.to_polars().select(pl.all().str.strip_chars().fill_null("")).iter_rows(),
-                overrides,
-            )
-            for tab in tabs
-        ]
-    except (zipfile.BadZipFile, fastexcel.FastExcelError) as error:
+        with load_workbook(path) as book:
+            tabs = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
+    except (zipfile.BadZipFile, CalamineError) as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{path}: not a readable XLSX workbook: {reason}.") from None
+    return [
+        _sheet(
+            f"{path}: sheet {tab.name!r}",
+            (tab.name, path.name),
+            ([_cell_text(cell) for cell in row] for row in tab.iter_rows()),
+            overrides,
+        )
+        for tab in tabs
+    ]
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        # Every number is stored as a float: contract 7 as 7.0, and a sum as 0.30000000000000004.
+        return f"{cell:.9f}".rstrip("0").removesuffix(".")
+    return str(cell).strip()
