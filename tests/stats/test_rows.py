@@ -5,7 +5,9 @@ import pytest
 
 import bidbench
 from bidbench.errors import CheckFailedError, InputError
+from bidbench.ledger.grades import Verdict
 from bidbench.ledger.writer import take_run
+from bidbench.stats.figures import figures_of
 from bidbench.stats.rows import rows_of
 from tests.runs import Play, make_run, make_suite
 
@@ -34,6 +36,15 @@ def test_a_row_has_its_attempts_figures_and_unknown_is_never_zero(make):
     assert [row.score for row in (right, wrong, late, never)] == [1, 0, 0, None]
     assert (late.output_tokens, late.cost_is_lower_bound) == (None, True)
     assert {never.outcome, never.responses, never.cost_usd, never.elapsed_s} == {None}
+
+
+def test_a_row_has_the_partial_credit_of_its_verdict_only_if_it_completed(make):
+    run = make()
+    for attempt in ("00002", "00003"):
+        run.grades.verdicts[attempt] = Verdict(accepted=False, score=0.4, checks=())
+    rows = rows_of(run)
+    assert [(row.accepted, row.score) for row in rows[1:3]] == [(False, 0.4), (False, 0)]
+    assert [s.delivery_score for s in figures_of(run, rows)] == [0.5, 0.4]
 
 
 def test_before_grading_only_a_completed_attempt_is_undecided(make):
