@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from bidbench.errors import BidbenchError
-from bidbench.isolation.forkserver.launch import Launch
 from bidbench.isolation.policy import Grant
+from bidbench.isolation.supervisor.messages import ConfinedCommand
 
 
 class SandboxError(BidbenchError):
@@ -22,5 +22,5 @@ class Backend(ABC):
     """Sentences: what this backend does not enforce on this machine."""
 
     @abstractmethod
-    def render(self, argv: Sequence[str], grant: Grant) -> Launch:
+    def render(self, argv: Sequence[str], grant: Grant) -> ConfinedCommand:
         """How to run `argv` so that it gets the grant and nothing else."""

@@ -25,7 +25,7 @@ class Child:
     stdin: asyncio.StreamWriter
     stdout: asyncio.StreamReader
     stderr: asyncio.StreamReader
-    _warden: Channel
+    _supervisor: Channel
     _exit_code: int | None = None
     _waiting: anyio.Lock = field(default_factory=anyio.Lock)
 
@@ -33,7 +33,7 @@ class Child:
         """The exit code, or 128 plus the signal. By then its descendants are gone too."""
         async with self._waiting:
             if self._exit_code is None:
-                self._exit_code = int((await self._warden.receive()).text)
+                self._exit_code = int((await self._supervisor.receive()).text)
             return self._exit_code
 
 
@@ -45,7 +45,7 @@ class Box:
     port: int
     _backend: Backend
     _resolve: Callable[[Policy], Awaitable[tuple[Readable, ...]]]
-    _warden: Channel
+    _supervisor: Channel
     _stdio: list[socket.socket]
     _resources: ExitStack
     _is_used: bool = False
@@ -59,17 +59,17 @@ class Box:
         grant = Grant(await self._resolve(policy), self.home, self.port)
         _check_program(Path(argv[0]), grant)
         (_, stdin), (stdout, _), (stderr, _) = [await self._stream(end) for end in self._stdio]
-        await self._warden.send((self._backend.render(argv, grant), dict(env)))
-        report = await self._warden.receive()
+        await self._supervisor.send((self._backend.render(argv, grant), dict(env)))
+        report = await self._supervisor.receive()
         if report.is_failure:
             said = (await stderr.read()).decode(errors="replace").strip()
             raise SandboxError(
                 f"{self._backend.name} could not start {argv[0]}: {said or report.text}"
             )
-        listener = self._warden.received[0]
+        listener = self._supervisor.received[0]
         listener.setblocking(False)
         self._resources.callback(_stop_accepting, listener)
-        return Child(listener, stdin, stdout, stderr, self._warden)
+        return Child(listener, stdin, stdout, stderr, self._supervisor)
 
     async def _stream(
         self, end: socket.socket

@@ -9,8 +9,8 @@ from functools import cache
 
 from bidbench.isolation import seccomp
 from bidbench.isolation.backend import Backend, SandboxError
-from bidbench.isolation.forkserver.launch import Launch
 from bidbench.isolation.policy import DEVICES, Grant, Readable, outermost
+from bidbench.isolation.supervisor.messages import ConfinedCommand
 
 _ROOT_GAP = "Under root, the program owns the devices it is given and can change their modes."
 
@@ -20,7 +20,7 @@ class Bubblewrap(Backend):
     name = "bubblewrap"
     program: str
 
-    def render(self, argv: Sequence[str], grant: Grant) -> Launch:
+    def render(self, argv: Sequence[str], grant: Grant) -> ConfinedCommand:
         home = str(grant.home)
         options = ["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL"]
         options += ["--hostname", "localhost", "--proc", "/proc", *_mounts(grant.readable)]
@@ -29,7 +29,7 @@ class Bubblewrap(Backend):
         options += ["--bind", home, home, "--chdir", home]
         options += ["--remount-ro", "/proc", "--remount-ro", "/"]
         command = [self.program, *options, "--", *argv]
-        return Launch(command, seccomp=seccomp.program(), is_bubblewrap=True)
+        return ConfinedCommand(command, seccomp=seccomp.program(), is_bubblewrap=True)
 
 
 @cache

@@ -1,7 +1,5 @@
-"""The controller's end of a socket to the fork server or to a warden."""
+"""The controller's end of a socket to the fork server or to a supervisor."""
 
-import asyncio
-import os
 import pickle
 import socket
 from collections.abc import Sequence
@@ -10,7 +8,8 @@ from contextlib import suppress
 import anyio
 
 from bidbench.isolation.backend import SandboxError
-from bidbench.isolation.forkserver.launch import CLEANED_UP, Report
+from bidbench.isolation.forkserver.handover import receive_sockets, send_sockets
+from bidbench.isolation.supervisor.messages import CLEANED_UP, SupervisorReport
 
 _GONE = "The process that supervises sandboxes has ended. Was it killed, or is memory short?"
 
@@ -21,32 +20,39 @@ class Channel:
         self._end = end
         self._unread = b""
         self._has_ended = False
-        self._sending = anyio.Lock()
-        self._reading = anyio.Lock()
+        self._receipts_due = 0
+        self._reading = anyio.Lock(fast_acquire=True)
         self.received: list[socket.socket] = []
 
     async def send(self, message: object) -> None:
-        try:
-            await asyncio.get_running_loop().sock_sendall(self._end, pickle.dumps(message))
-        except OSError:
-            raise SandboxError(_GONE) from None
-
-    async def send_sockets(self, sockets: Sequence[socket.socket]) -> None:
-        async with self._sending:
-            await anyio.wait_writable(self._end)
+        unsent = memoryview(pickle.dumps(message))
+        while unsent:
             try:
-                socket.send_fds(self._end, [b"."], [each.fileno() for each in sockets])
+                unsent = unsent[self._end.send(unsent) :]
+            except BlockingIOError:
+                await anyio.wait_writable(self._end)
             except OSError:
                 raise SandboxError(_GONE) from None
 
-    async def receive(self) -> Report:
+    async def hand_over(self, sockets: Sequence[socket.socket]) -> None:
+        """Send the sockets and wait for the receipt."""
+        async with self._reading:
+            try:
+                send_sockets(self._end, sockets)
+            except OSError:
+                raise SandboxError(_GONE) from None
+            # A call that was cancelled has left its receipt unread.
+            self._receipts_due += 1
+            while len(self._unread) < self._receipts_due:
+                await self._read_more()
+            self._unread, self._receipts_due = b"", 0
+
+    async def receive(self) -> SupervisorReport:
         async with self._reading:
             while b"\n" not in self._unread:
-                if self._has_ended:
-                    raise SandboxError(_GONE)
-                await self._read()
+                await self._read_more()
         line, _, self._unread = self._unread.partition(b"\n")
-        return Report.decode(line)
+        return SupervisorReport.decode(line)
 
     async def hang_up(self) -> None:
         """Ask the other side to clean up, and wait until it has."""
@@ -57,7 +63,7 @@ class Channel:
                 async with self._reading:
                     while not self._has_ended:
                         await self._read()
-            except asyncio.CancelledError:
+            except anyio.get_cancelled_exc_class():
                 # The shield holds off anyio's cancellation, but not that of asyncio.
                 await self.hang_up()
                 raise
@@ -70,14 +76,14 @@ class Channel:
         for each in (self._end, *self.received):
             each.close()
 
+    async def _read_more(self) -> None:
+        if self._has_ended:
+            raise SandboxError(_GONE)
+        await self._read()
+
     async def _read(self) -> None:
-        try:
-            await anyio.wait_readable(self._end)
-            data, descriptors, _, _ = socket.recv_fds(self._end, 65536, 1)
-        except ConnectionError:
-            data, descriptors = b"", []
-        for descriptor in descriptors:
-            os.set_inheritable(descriptor, False)
-            self.received.append(socket.socket(fileno=descriptor))
+        await anyio.wait_readable(self._end)
+        data, sockets = receive_sockets(self._end)
+        self.received += sockets
         self._unread += data
         self._has_ended = not data

@@ -1,10 +1,11 @@
 """Finding a backend that works on this machine."""
 
-import asyncio
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import anyio
 
 from bidbench.errors import InputError
 from bidbench.isolation import bubblewrap, landlock, seatbelt
@@ -35,7 +36,7 @@ def choose_backend(wanted: str = "auto") -> Backend:
             backend = _FINDERS[name]()
             # A thread, because the caller may already have an event loop.
             with ThreadPoolExecutor() as pool:
-                pool.submit(asyncio.run, _try(backend)).result()
+                pool.submit(anyio.run, _try, backend).result()
         except (SandboxError, OSError) as error:
             faults.append(f"{name}: {str(error).rstrip('.')}.")
         else:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from bidbench.isolation import seccomp
 from bidbench.isolation.backend import Backend, SandboxError
-from bidbench.isolation.forkserver import linux
-from bidbench.isolation.forkserver.launch import Launch, Ruleset
 from bidbench.isolation.policy import DEVICES, Grant
+from bidbench.isolation.supervisor import linux
+from bidbench.isolation.supervisor.messages import ConfinedCommand, Ruleset
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
 _MAKE_DEVICES = 1 << 6 | 1 << 11
@@ -38,7 +38,7 @@ class Landlock(Backend):
     name = "landlock"
     abi: int
 
-    def render(self, argv: Sequence[str], grant: Grant) -> Launch:
+    def render(self, argv: Sequence[str], grant: Grant) -> ConfinedCommand:
         rights = max(count for abi, count in _FILE_RIGHTS.items() if abi <= self.abi)
         everything = (1 << rights) - 1
         paths = {str(path): _EXECUTE | _READ_FILE | _READ_DIR for path in grant.real_paths}
@@ -52,7 +52,7 @@ class Landlock(Backend):
             paths=paths,
             port=grant.port,
         )
-        return Launch(list(argv), seccomp=seccomp.program(), ruleset=ruleset)
+        return ConfinedCommand(list(argv), seccomp=seccomp.program(), ruleset=ruleset)
 
 
 def at_abi(abi: int) -> Landlock:

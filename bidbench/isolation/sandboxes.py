@@ -4,7 +4,6 @@ import os
 import resource
 import shutil
 import socket
-import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator, Iterable
@@ -17,6 +16,7 @@ from anyio import to_thread
 from bidbench.isolation.backend import Backend, SandboxError
 from bidbench.isolation.box import Box
 from bidbench.isolation.channel import Channel
+from bidbench.isolation.forkserver.start import start_server
 from bidbench.isolation.policy import Policy, Readable, resolve
 
 _OPEN_FILES = 8192
@@ -28,15 +28,6 @@ n=0
 for file do "$0" -c {_PROBE_BYTES} "$file" > $n.bytes && echo $n; n=$((n + 1)); done 2> /dev/null
 exit 0
 """
-# The parent packages are registered empty, which keeps asyncio and the rest out of every fork.
-_BOOT = """
-import sys
-for name, folder in ("bidbench", sys.argv[1] + "/.."), ("bidbench.isolation", sys.argv[1]):
-    sys.modules[name] = type(sys)(name)
-    sys.modules[name].__path__ = [folder]
-from bidbench.isolation.forkserver.server import serve
-serve(sys.argv[2])
-"""
 
 
 class Sandboxes:
@@ -46,21 +37,24 @@ class Sandboxes:
         self._resolved: dict[Policy, tuple[Readable, ...]] = {}
         self._resolving = anyio.Lock()
         self._boxes: set[Channel] = set()
-        self._wardens: list[Channel] = []
-        self._idle_wardens: list[Channel] = []
+        self._supervisors: list[Channel] = []
+        self._idle_supervisors: list[Channel] = []
 
     @asynccontextmanager
     async def new(self) -> AsyncIterator[Box]:
         """Leaving the block kills every process in the box and removes its home."""
-        with ExitStack() as resources:
+        with ExitStack() as resources, ExitStack() as in_transit:
             try:
-                warden = self._idle_wardens.pop() if self._idle_wardens else await self._fork()
-                channel, stdio, port = await _connect(warden, resources)
+                supervisor = await self._take_supervisor()
+                (end, *stdio), theirs, port = _open_sockets(resources, in_transit)
             except OSError as error:
                 raise SandboxError(f"Could not open a socket: {error.strerror}.") from None
+            channel = resources.enter_context(closing(Channel(end)))
             self._boxes.add(channel)
-            resources.callback(self._release, warden, channel)
+            resources.callback(self._release, supervisor, channel)
             try:
+                with in_transit:
+                    await supervisor.hand_over(theirs)
                 report = await channel.receive()
                 if report.is_failure:
                     raise SandboxError(f"Could not make a home for the agent: {report.text}")
@@ -92,22 +86,24 @@ class Sandboxes:
     async def close(self) -> None:
         """Also ends the boxes that other tasks still hold."""
         async with AsyncExitStack() as in_reverse:
-            for warden in self._wardens:
-                in_reverse.callback(warden.close)
-            for channel in (self._server, *self._wardens, *self._boxes):
+            for supervisor in self._supervisors:
+                in_reverse.callback(supervisor.close)
+            for channel in (self._server, *self._supervisors, *self._boxes):
                 in_reverse.push_async_callback(channel.hang_up)
 
-    async def _fork(self) -> Channel:
+    async def _take_supervisor(self) -> Channel:
+        if self._idle_supervisors:
+            return self._idle_supervisors.pop()
         near, far = socket.socketpair()
-        self._wardens.append(warden := Channel(near))
+        self._supervisors.append(supervisor := Channel(near))
         with far:
-            await self._server.send_sockets([far])
-        return warden
+            await self._server.hand_over([far])
+        return supervisor
 
-    def _release(self, warden: Channel, box: Channel) -> None:
+    def _release(self, supervisor: Channel, box: Channel) -> None:
         self._boxes.remove(box)
         if box.has_cleaned_up:
-            self._idle_wardens.append(warden)
+            self._idle_supervisors.append(supervisor)
 
     async def _resolve(self, policy: Policy) -> tuple[Readable, ...]:
         async with self._resolving:
@@ -119,21 +115,18 @@ class Sandboxes:
             return self._resolved[policy]
 
 
-async def _connect(
-    warden: Channel, resources: ExitStack
-) -> tuple[Channel, list[socket.socket], int]:
-    """Give a warden its ends of a new box's channel and streams, and a port that is free."""
-    with ExitStack() as handed_over:
-        ours, theirs = [], []
-        for _ in ("channel", "stdin", "stdout", "stderr"):
-            near, far = socket.socketpair()
-            ours.append(resources.enter_context(near))
-            theirs.append(handed_over.enter_context(far))
-        reserved = handed_over.enter_context(socket.socket())
-        reserved.bind(("127.0.0.1", 0))
-        channel = resources.enter_context(closing(Channel(ours[0])))
-        await warden.send_sockets([*theirs, reserved])
-        return channel, ours[1:], reserved.getsockname()[1]
+def _open_sockets(
+    kept: ExitStack, in_transit: ExitStack
+) -> tuple[list[socket.socket], list[socket.socket], int]:
+    """Our ends and a supervisor's ends of a box's channel and streams, and a port that is free."""
+    ours, theirs = [], []
+    for _ in ("channel", "stdin", "stdout", "stderr"):
+        near, far = socket.socketpair()
+        ours.append(kept.enter_context(near))
+        theirs.append(in_transit.enter_context(far))
+    reserved = in_transit.enter_context(socket.socket())
+    reserved.bind(("127.0.0.1", 0))
+    return ours, [*theirs, reserved], reserved.getsockname()[1]
 
 
 def _is_namesake(file: Path, copy: Path) -> bool:
@@ -149,26 +142,14 @@ def _is_namesake(file: Path, copy: Path) -> bool:
 async def open_sandboxes(backend: Backend) -> AsyncIterator[Sandboxes]:
     """Start the fork server, with no credential and out of reach of the terminal's signals."""
     _allow_many_open_files()
-    folders = [str(Path(__file__).parent), os.path.realpath(tempfile.gettempdir())]
-    # Some builds of Python can't start without this one variable.
-    loader = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
-    near, far = socket.socketpair()
-    with closing(Channel(near)) as server:
-        with far:
-            process = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, *folders],
-                stdin=far.fileno(),
-                stdout=subprocess.DEVNULL,
-                cwd="/",
-                env=loader,
-                start_new_session=True,
-            )
+    homes = Path(tempfile.gettempdir()).resolve()
+    process, link = start_server("bidbench.isolation.supervisor.server", homes, library="psutil")
+    with process, closing(Channel(link)) as server:
         sandboxes = Sandboxes(backend, server)
-        with process:
-            try:
-                yield sandboxes
-            finally:
-                await sandboxes.close()
+        try:
+            yield sandboxes
+        finally:
+            await sandboxes.close()
 
 
 def _allow_many_open_files() -> None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from string import Template
 
 from bidbench.isolation.backend import Backend, SandboxError
-from bidbench.isolation.forkserver.launch import Launch
 from bidbench.isolation.policy import DEVICES, Grant, outermost
+from bidbench.isolation.supervisor.messages import ConfinedCommand
 from bidbench.paths import BUNDLED
 
 _GAPS = (
@@ -24,7 +24,7 @@ class Seatbelt(Backend):
     name = "seatbelt"
     template: str
 
-    def render(self, argv: Sequence[str], grant: Grant) -> Launch:
+    def render(self, argv: Sequence[str], grant: Grant) -> ConfinedCommand:
         # Paths travel as parameters, so that no character in one can alter the profile.
         paths = outermost([*grant.real_paths, *(entry.name for entry in grant.readable)])
         readable = {f"READABLE_{index}": path for index, path in enumerate(paths)}
@@ -34,7 +34,7 @@ class Seatbelt(Backend):
             port=grant.port,
         )
         parameters = [f"-D{key}={path}" for key, path in {**readable, "HOME": grant.home}.items()]
-        return Launch(["/usr/bin/sandbox-exec", "-p", profile, *parameters, "--", *argv])
+        return ConfinedCommand(["/usr/bin/sandbox-exec", "-p", profile, *parameters, "--", *argv])
 
 
 def for_macos(release: str) -> Seatbelt:

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from bidbench.grading.grader import Grader
-from bidbench.isolation.js import BlockingEngine, Limits
+from bidbench.isolation.js import BlockingEngine, ScriptLimits
 from tests.grading.judge import grade, load
 
 SORT = "function f(x) { return x.bids.toSorted() }"
@@ -100,7 +100,7 @@ class CountingEngine(BlockingEngine):
 def test_an_endless_function_runs_once_whatever_the_tests_and_the_prose(tmp_path):
     case, key = load(tmp_path, tests=hidden(TEST, TEST, TEST))
     answer = json.dumps({"code": "function f() { for (;;) {} }"})
-    with closing(CountingEngine(Limits(cpu_s=0.05))) as engine:
+    with closing(CountingEngine(ScriptLimits(cpu_s=0.05))) as engine:
         grader = Grader(engine)
         verdicts = [grader.grade_text(case, key, text) for text in (answer, f"Here: {answer}")]
     assert engine.calls == 1

@@ -51,7 +51,7 @@ async def shell(sandboxes, script, *needs):
 
 
 async def start_stubborn(box, folder):
-    """Its processes name `folder` in their command lines, as do the fork server and wardens."""
+    """Its processes name `folder` in their command lines, as do the fork server and supervisors."""
     sleep = folder / "sleep"
     if not sleep.exists():
         sleep.symlink_to(shutil.which("sleep"))

@@ -5,8 +5,8 @@ import pytest
 
 from bidbench.errors import InputError
 from bidbench.isolation import choose_backend, landlock
-from bidbench.isolation.forkserver import linux
-from bidbench.isolation.forkserver.launch import Launch
+from bidbench.isolation.supervisor import linux
+from bidbench.isolation.supervisor.messages import ConfinedCommand
 
 with_landlock = pytest.mark.parametrize("backend", ["landlock"], indirect=True)
 
@@ -50,7 +50,9 @@ def test_with_no_backend_the_message_says_how_to_get_one(monkeypatch):
 
 @with_landlock
 def test_a_backend_that_confines_nothing_is_refused(backend, monkeypatch):
-    monkeypatch.setattr(landlock.Landlock, "render", lambda _, argv, grant: Launch(list(argv)))
+    monkeypatch.setattr(
+        landlock.Landlock, "render", lambda _, argv, grant: ConfinedCommand(list(argv))
+    )
     with pytest.raises(InputError, match="outside its policy"):
         choose_backend("landlock")
 

@@ -29,8 +29,8 @@ def assert_nothing_left(homes):
     assert list(homes.iterdir()) == []
 
 
-def supervisors(homes):
-    """The fork server, then its wardens."""
+def server_and_supervisors(homes):
+    """The fork server, then its supervisors."""
     (server,) = (each for each in processes_naming(homes) if each.ppid() == os.getpid())
     return [server, *server.children()]
 
@@ -129,33 +129,33 @@ def test_ctrl_c_reaches_neither_the_program_nor_its_supervisors(backend, homes):
         assert process.communicate(b"\n")[0] == b"0\nnext\n"
 
 
-async def test_supervisors_hold_no_environment_and_outlast_sigterm(sandboxes, homes):
+async def test_the_server_and_supervisors_hold_no_environment_and_outlast_sigterm(sandboxes, homes):
     async with sandboxes.new() as box:
         await start_detached(box, homes.parent)
-        for process in supervisors(homes):
+        for process in server_and_supervisors(homes):
             assert set(process.environ()) <= {"LD_LIBRARY_PATH"}
             process.terminate()
     assert (await shell(sandboxes, "echo next")).stdout == "next\n"
     assert_nothing_left(homes)
 
 
-async def test_a_warden_keeps_nothing_from_one_box_to_the_next(sandboxes, homes):
+async def test_a_supervisor_keeps_nothing_from_one_box_to_the_next(sandboxes, homes):
     await shell(sandboxes, "true")
-    _, warden = supervisors(homes)
+    _, supervisor = server_and_supervisors(homes)
     for _ in range(5):
         with pytest.raises(SandboxError):
             await shell(sandboxes, "\0")
         await shell(sandboxes, "true")
-    assert supervisors(homes)[1:] == [warden]
-    assert warden.children() == []
+    assert server_and_supervisors(homes)[1:] == [supervisor]
+    assert supervisor.children() == []
     # Its three streams, its link to the controller and the pair that signals wake it through.
-    eventually(lambda: warden.num_fds() == 6)
+    eventually(lambda: supervisor.num_fds() == 6)
 
 
-async def test_the_server_cleans_up_after_a_killed_warden(sandboxes, homes):
+async def test_the_server_cleans_up_after_a_killed_supervisor(sandboxes, homes):
     async with sandboxes.new() as box:
         child = await start_detached(box, homes.parent)
-        supervisors(homes)[1].kill()
+        server_and_supervisors(homes)[1].kill()
         with pytest.raises(SandboxError, match="has ended"):
             await child.wait()
     eventually(lambda: not box.home.exists())
@@ -163,10 +163,10 @@ async def test_the_server_cleans_up_after_a_killed_warden(sandboxes, homes):
     assert_nothing_left(homes)
 
 
-async def test_wardens_outlive_a_killed_server(sandboxes, homes):
+async def test_supervisors_outlive_a_killed_server(sandboxes, homes):
     async with sandboxes.new() as box:
         await start_detached(box, homes.parent)
-        supervisors(homes)[0].kill()
+        server_and_supervisors(homes)[0].kill()
         with pytest.raises(SandboxError, match="has ended"):
             await shell(sandboxes, "true")
     assert_nothing_left(homes)

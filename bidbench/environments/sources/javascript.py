@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bidbench.environments.tool import Result, Tool
-from bidbench.isolation.js import Engine, Evaluation, Limits
+from bidbench.isolation.js import Engine, Evaluation, ScriptLimits
 from bidbench.text import well_formed
 
 _SCHEMA = {
@@ -26,7 +26,7 @@ def javascript(engine: Engine, sources: Mapping[str, str]) -> Tool:
     return Tool("javascript", _description(engine.limits), _SCHEMA, call, parallel=True)
 
 
-def _description(limits: Limits) -> str:
+def _description(limits: ScriptLimits) -> str:
     return (
         "Run JavaScript in QuickJS. You get back any console.log lines, then the value of the last "
         "expression or of a top-level return: a string as it is, anything else as JSON. A promise "

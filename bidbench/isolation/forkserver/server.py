@@ -1,54 +1,64 @@
-"""Forks wardens, until the controller hangs up or dies."""
+"""The loop of a fork server, whose standard input is a socket to its parent."""
 
 import gc
 import os
 import signal
 import socket
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from pathlib import Path
 
-from bidbench.isolation.forkserver import warden
-from bidbench.isolation.forkserver.processes import Family, fork, kill_descendants
+from bidbench.isolation.forkserver.children import ChildExit, ChildWatcher, fork, reap
+from bidbench.isolation.forkserver.handover import receive_sockets
 
-
-def serve(temporary_folder: str) -> None:
-    # Whoever signals every process at once must not stop those that clean up. A handler, because
-    # programs would inherit SIG_IGN.
-    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
-        signal.signal(number, lambda *_: None)
-    # A collection in a fork would copy every page that it visits.
-    gc.freeze()
-    controller = socket.socket(fileno=0)
-    family = Family()
-    home_prefixes: dict[int, Path] = {}
-
-    def become_warden(link: socket.socket, home_prefix: Path) -> None:
-        family.close()
-        # /dev/null takes its place, so that the controller sees it close when the server ends.
-        os.dup2(1, controller.detach())
-        warden.serve(link, home_prefix)
-
-    while True:
-        for pid, exit_code in family.deaths_until_readable(controller):
-            _bury(home_prefixes, pid, exit_code)
-        descriptors = socket.recv_fds(controller, 1, 1)[1]
-        if not descriptors:
-            break
-        prefix = Path(temporary_folder, f"bidbench-{os.urandom(6).hex()}")
-        # When no process can be made, the controller learns of it from the closed socket.
-        with socket.socket(fileno=descriptors[0]) as link, suppress(OSError):
-            home_prefixes[fork(partial(become_warden, link, prefix))] = prefix
-    while home_prefixes:
-        _bury(home_prefixes, *os.wait())
-    os._exit(0)
+Exits = Iterator[tuple[ChildExit, socket.socket]]
 
 
-def _bury(home_prefixes: dict[int, Path], pid: int, status: int) -> None:
-    """Finish the job of a warden that was itself killed."""
-    prefix = home_prefixes.pop(pid, None)
-    if prefix and status:
-        kill_descendants(spare=home_prefixes)
-        for home in prefix.parent.glob(f"{prefix.name}*"):
-            if not home.is_symlink():
-                warden.remove_home(home)
+class ForkServer:
+    """Runs `work` on each socket in a new child. Its own copy closes once that child is reaped."""
+
+    def __init__(self, work: Callable[[socket.socket], None]) -> None:
+        self._work = work
+        self._parent = socket.socket(fileno=0)
+        self._parent.setblocking(True)
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
+        self._watcher = ChildWatcher()
+        self.running: dict[int, socket.socket] = {}
+        # A collection in a fork would copy every page that it visits.
+        gc.freeze()
+
+    def serve(self) -> Exits:
+        """Each child that ends, with its socket, until the parent hangs up or dies."""
+        while True:
+            yield from self._with_sockets(self._watcher.exits_until_readable(self._parent))
+            _, links = receive_sockets(self._parent)
+            if not links:
+                return
+            self._fork(links[0])
+
+    def wait(self) -> Exits:
+        """The same for the children that are left after that."""
+        while self.running and (ended := reap(options=0)):
+            yield from self._with_sockets([ended])
+
+    def _with_sockets(self, exits: Iterable[ChildExit]) -> Exits:
+        for ended in exits:
+            # Any other process is an adopted orphan.
+            if link := self.running.pop(ended.pid, None):
+                with link:
+                    yield ended, link
+
+    def _fork(self, link: socket.socket) -> None:
+        link.setblocking(True)
+        try:
+            self.running[fork(partial(self._become_child, link))] = link
+        except OSError:
+            # When no process can be made, the parent learns of it from the closed socket.
+            link.close()
+
+    def _become_child(self, link: socket.socket) -> None:
+        self._watcher.close()
+        for other in self.running.values():
+            other.close()
+        # /dev/null takes its place, so that the parent sees it close when the server ends.
+        os.dup2(1, 0)
+        self._work(link)

@@ -6,7 +6,7 @@ from bidbench.isolation.js.engine import (
     Engine,
     EngineError,
     Evaluation,
-    Limits,
+    ScriptLimits,
     open_engine,
 )
 
@@ -16,6 +16,6 @@ __all__ = [
     "Engine",
     "EngineError",
     "Evaluation",
-    "Limits",
+    "ScriptLimits",
     "open_engine",
 ]

@@ -5,19 +5,18 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import threading
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict, dataclass
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Literal
 
 import anyio
 import anyio.to_thread
 
 from bidbench.errors import BidbenchError
+from bidbench.isolation.forkserver.handover import hand_over
+from bidbench.isolation.forkserver.start import start_server
 from bidbench.paths import BUNDLED
 from bidbench.text import well_formed
 
@@ -34,13 +33,13 @@ class EngineError(BidbenchError):
 
 
 @dataclass(frozen=True)
-class Limits:
+class ScriptLimits:
     cpu_s: float = 1.0
     memory_bytes: int = 32 << 20
     output_bytes: int = 1_500_000
 
 
-LIMITS = Limits()
+LIMITS = ScriptLimits()
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Evaluation:
 class BlockingEngine:
     """Safe to share between threads. The server starts with the first call, and again if lost."""
 
-    def __init__(self, limits: Limits = LIMITS) -> None:
+    def __init__(self, limits: ScriptLimits = LIMITS) -> None:
         self.limits = limits
         self._lock = threading.Lock()
         self._server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
@@ -91,11 +90,11 @@ class BlockingEngine:
         with self._lock:
             if self._closed:
                 raise EngineError("The JavaScript engine has been closed.")
-            if self._server and _delivered(call, self._server[1]):
+            if self._server and hand_over(self._server[1], [call]):
                 return
             self._stop()
             self._server = _start()
-            if not _delivered(call, self._server[1]):
+            if not hand_over(self._server[1], [call]):
                 raise EngineError("The JavaScript engine did not start. Install bidbench again.")
 
     def _stop(self) -> None:
@@ -121,7 +120,7 @@ class Engine:
 
 
 @asynccontextmanager
-async def open_engine(limits: Limits = LIMITS) -> AsyncIterator[Engine]:
+async def open_engine(limits: ScriptLimits = LIMITS) -> AsyncIterator[Engine]:
     blocking = BlockingEngine(limits)
     try:
         yield Engine(blocking)
@@ -131,35 +130,23 @@ async def open_engine(limits: Limits = LIMITS) -> AsyncIterator[Engine]:
 
 
 def _start() -> tuple[subprocess.Popen[bytes], socket.socket]:
-    library = find_spec("_quickjs")
-    if library is None or library.origin is None:
-        raise EngineError("QuickJS is not installed. Install bidbench again, with quickjs-ng.")
-    server = Path(__file__).with_name("server.py")
-    ours, theirs = socket.socketpair()
-    with theirs:
-        process = subprocess.Popen(
-            [sys.executable, "-I", "-S", server, Path(library.origin).parent, BUNDLED / "sandbox"],
-            stdin=theirs.fileno(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd="/",
-            env={"TZ": "UTC"},
-            start_new_session=True,
-        )
-    ours.settimeout(SILENCE_S)
-    return process, ours
-
-
-def _delivered(call: socket.socket, control: socket.socket) -> bool:
-    """The receipt tells a live server from a dying one, and macOS needs it before a close."""
     try:
-        socket.send_fds(control, [b"."], [call.fileno()])
-        return bool(control.recv(1))
-    except ConnectionError:
-        return False
+        process, link = start_server(
+            "bidbench.isolation.js.server",
+            BUNDLED / "sandbox",
+            library="_quickjs",
+            env={"TZ": "UTC"},
+            stderr=subprocess.DEVNULL,
+        )
+    except ModuleNotFoundError:
+        raise EngineError(
+            "QuickJS is not installed. Install bidbench again, with quickjs-ng."
+        ) from None
+    link.settimeout(SILENCE_S)
+    return process, link
 
 
-def _read(received: bytes, limits: Limits) -> Evaluation:
+def _read(received: bytes, limits: ScriptLimits) -> Evaluation:
     body, _, ending = received.rpartition(b"\n")
     if not ending.startswith(b"["):
         raise EngineError("The JavaScript engine's server ended during a call.")
@@ -183,7 +170,9 @@ def _read(received: bytes, limits: Limits) -> Evaluation:
     return Evaluation("error" if "error" in reply else "value", text, logs)
 
 
-def _stopped(status: Literal["cpu_limit", "memory_limit"], limits: Limits, logs: str) -> Evaluation:
+def _stopped(
+    status: Literal["cpu_limit", "memory_limit"], limits: ScriptLimits, logs: str
+) -> Evaluation:
     limit = {
         "cpu_limit": f"{limits.cpu_s:g} s of CPU time",
         "memory_limit": f"{limits.memory_bytes >> 20} MiB of memory",

@@ -1,8 +1,7 @@
-"""The fork server: a script that imports only the standard library and QuickJS.
+"""The fork server of JavaScript. Each call arrives as a socket of its own.
 
-Standard input is a socket, over which each call arrives as a socket of its own. A forked worker
-reads the request from it and writes one line of JSON. The server then adds a line that says how
-the worker ended. When standard input closes, the parent is gone, and so is this process group.
+A forked worker reads the request from it and writes one line of JSON. The server then adds a line
+that says how the worker ended. When the parent is gone, so is this process group.
 """
 
 import contextlib
@@ -10,7 +9,6 @@ import json
 import math
 import os
 import resource
-import select
 import signal
 import socket
 import sys
@@ -19,6 +17,10 @@ import traceback
 from pathlib import Path
 from typing import Any, NoReturn
 
+import _quickjs
+
+from bidbench.isolation.forkserver.server import ForkServer
+
 STACK_BYTES = 4 << 20
 ADDRESS_SPACE_BYTES = 512 << 20
 # The kernel's timer counts in ticks and fires early under load, so it is set well past the limit.
@@ -26,14 +28,13 @@ TIMER_FACTOR = 1.5
 TIMER_SLACK_S = 0.05
 
 
-class Worker:
+class ScriptRun:
     """One job in a fresh context. QuickJS stops most scripts itself, and the kernel the rest."""
 
-    def __init__(self, quickjs: Any, scripts: dict[str, str], request: dict[str, Any]) -> None:
-        self.failure = quickjs.JSException
+    def __init__(self, scripts: dict[str, str], request: dict[str, Any]) -> None:
         self.cpu_s: float = request["cpu_s"]
         self.memory_bytes: int = request["memory_bytes"]
-        self.context = context = quickjs.Context()
+        self.context = context = _quickjs.Context()
         stack, _ = resource.getrlimit(resource.RLIMIT_STACK)
         context.set_max_stack_size(min(STACK_BYTES, stack // 2) if stack > 0 else STACK_BYTES)
         self.phase = context.eval(scripts["host"])(
@@ -51,7 +52,7 @@ class Worker:
         signal.setitimer(signal.ITIMER_PROF, self.cpu_s * TIMER_FACTOR + TIMER_SLACK_S)
         try:
             reply = self._attempt()
-        except self.failure as error:
+        except _quickjs.JSException as error:
             # What a script can catch, the host has caught. This is a limit.
             first_line = str(error).partition("\n")[0]
             out_of_memory = "out of memory" in first_line or first_line == "null"
@@ -101,12 +102,12 @@ def _lower(limit: int, value: int) -> None:
         resource.setrlimit(limit, (value, hard))
 
 
-def _work(call: socket.socket, quickjs: Any, scripts: dict[str, str]) -> NoReturn:
+def _work(call: socket.socket, scripts: dict[str, str]) -> NoReturn:
     try:
         _lower(resource.RLIMIT_CORE, 0)
         if sys.platform == "linux":
             _lower(resource.RLIMIT_AS, ADDRESS_SPACE_BYTES)
-        worker = Worker(quickjs, scripts, json.load(call.makefile("rb")))
+        worker = ScriptRun(scripts, json.load(call.makefile("rb")))
         reply = json.dumps(worker.run())
         signal.setitimer(signal.ITIMER_PROF, 0)
         call.sendall(reply.encode())
@@ -117,50 +118,12 @@ def _work(call: socket.socket, quickjs: Any, scripts: dict[str, str]) -> NoRetur
         os._exit(1)
 
 
-def _reap(calls: dict[int, socket.socket]) -> None:
-    while calls:
-        pid, status, usage = os.wait4(-1, os.WNOHANG)
-        if not pid:
-            return
-        ending = [os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime]
-        with calls.pop(pid) as call, contextlib.suppress(OSError):
-            call.sendall(b"\n" + json.dumps(ending).encode())
-
-
-def serve(quickjs_folder: str, scripts_folder: str) -> None:
-    sys.path.append(quickjs_folder)
-    quickjs = __import__("_quickjs")
-    scripts = {path.stem: path.read_text("utf-8") for path in Path(scripts_folder).glob("*.js")}
-    control = socket.socket(fileno=0)
-    woken, wake = socket.socketpair()
-    wake.setblocking(False)
-    signal.pthread_sigmask(signal.SIG_SETMASK, [])
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    signal.signal(signal.SIGCHLD, lambda *_: None)
-    signal.set_wakeup_fd(wake.fileno(), warn_on_full_buffer=False)
-    calls: dict[int, socket.socket] = {}
-    while True:
-        ready, _, _ = select.select([control, woken], [], [])
-        if woken in ready:
-            woken.recv(4096)
-            _reap(calls)
-        if control in ready:
-            _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
-            if not descriptors:
-                return
-            control.sendall(b".")
-            call = socket.socket(fileno=descriptors[0])
-            call.setblocking(True)
-            if pid := os.fork():
-                calls[pid] = call
-                continue
-            for other in (control, *calls.values()):
-                other.close()
-            _work(call, quickjs, scripts)
-
-
-if __name__ == "__main__":
+def serve(scripts_folder: str) -> None:
     try:
-        serve(*sys.argv[1:])
+        scripts = {path.stem: path.read_text("utf-8") for path in Path(scripts_folder).glob("*.js")}
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        for ended, call in ForkServer(lambda call: _work(call, scripts)).serve():
+            with contextlib.suppress(OSError):
+                call.sendall(b"\n" + json.dumps([ended.code, ended.cpu_s]).encode())
     finally:
         os.killpg(os.getpid(), signal.SIGKILL)

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from bidbench.isolation.js import BlockingEngine, Limits
+from bidbench.isolation.js import BlockingEngine, ScriptLimits
 
 SPINS = {
     "a loop": "while(true){}",
@@ -67,14 +67,14 @@ VALUES = {
 
 @pytest.fixture(scope="module")
 def hasty():
-    with closing(BlockingEngine(Limits(cpu_s=0.05))) as engine:
+    with closing(BlockingEngine(ScriptLimits(cpu_s=0.05))) as engine:
         yield engine
 
 
 @pytest.fixture(scope="module")
 def patient():
     """With time to spare, so that a slow machine reaches the same other limit."""
-    with closing(BlockingEngine(Limits(cpu_s=20))) as engine:
+    with closing(BlockingEngine(ScriptLimits(cpu_s=20))) as engine:
         yield engine
 
 

@@ -8,7 +8,7 @@ import anyio
 import psutil
 import pytest
 
-from bidbench.isolation.js import BlockingEngine, EngineError, Limits, open_engine
+from bidbench.isolation.js import BlockingEngine, EngineError, ScriptLimits, open_engine
 
 SPIN = "for(;;){}"
 
@@ -32,7 +32,7 @@ def server_of(engine):
 
 @pytest.fixture
 def engine():
-    with closing(BlockingEngine(Limits(cpu_s=60))) as engine:
+    with closing(BlockingEngine(ScriptLimits(cpu_s=60))) as engine:
         yield engine
 
 
@@ -69,7 +69,7 @@ def test_a_killed_server_is_the_harness_s_fault_and_is_replaced(engine):
 def test_nothing_outlives_a_parent_that_is_killed():
     script = (
         "from bidbench.isolation.js import *\n"
-        f"BlockingEngine(Limits(cpu_s=600)).evaluate({SPIN!r}, {{}})"
+        f"BlockingEngine(ScriptLimits(cpu_s=600)).evaluate({SPIN!r}, {{}})"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as parent:
         family = psutil.Process(parent.pid).children
@@ -84,7 +84,10 @@ def test_each_of_many_parallel_calls_gets_its_whole_budget():
     results = {}
 
     async def main():
-        async with open_engine(Limits(cpu_s=0.25)) as engine, anyio.create_task_group() as group:
+        async with (
+            open_engine(ScriptLimits(cpu_s=0.25)) as engine,
+            anyio.create_task_group() as group,
+        ):
 
             async def call(n):
                 code = "let s=0; for(let i=0;i<4e5;i++) s+=i; sources.n"
@@ -99,7 +102,10 @@ def test_each_of_many_parallel_calls_gets_its_whole_budget():
 
 def test_a_call_can_be_cancelled_and_closing_ends_its_worker():
     async def main():
-        async with open_engine(Limits(cpu_s=600)) as engine, anyio.create_task_group() as group:
+        async with (
+            open_engine(ScriptLimits(cpu_s=600)) as engine,
+            anyio.create_task_group() as group,
+        ):
             await engine.evaluate("1", {})
             server = psutil.Process(engine._blocking._server[0].pid)
             group.start_soon(engine.evaluate, SPIN, {})

@@ -1,6 +1,7 @@
 """Starting a confined program, with its listener in place first."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -9,46 +10,47 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from bidbench.isolation.forkserver import linux
-from bidbench.isolation.forkserver.launch import Launch
-from bidbench.isolation.forkserver.processes import fork
+from bidbench.isolation.forkserver.children import fork
+from bidbench.isolation.forkserver.handover import receive_sockets, send_sockets
+from bidbench.isolation.supervisor import linux
+from bidbench.isolation.supervisor.messages import ConfinedCommand
 
 _IP_FREEBIND = 15
 
 
-class Started(NamedTuple):
+class RunningProgram(NamedTuple):
     # Kept, because a discarded Popen reaps its process and the exit code is lost.
     process: subprocess.Popen[bytes]
     listener: socket.socket
 
 
-class Program(NamedTuple):
-    launch: Launch
+class ProgramStarter(NamedTuple):
+    command: ConfinedCommand
     env: dict[str, str]
     home: Path
     stdio: list[socket.socket]
 
-    def start(self, reserved: socket.socket) -> Started:
-        if self.launch.is_bubblewrap:
+    def start(self, reserved: socket.socket) -> RunningProgram:
+        if self.command.is_bubblewrap:
             return self._start_bubblewrap(reserved.getsockname()[1])
         reserved.listen()
-        return Started(self._execute(self.launch.argv, prepare=self._confine), reserved)
+        return RunningProgram(self._execute(self.command.argv, prepare=self._confine), reserved)
 
     def _confine(self) -> None:
         try:
-            if self.launch.ruleset:
+            if self.command.ruleset:
                 linux.die_with_parent()
                 linux.drop_privileges()
-                linux.landlock(self.launch.ruleset)
-            if self.launch.seccomp:
-                linux.filter_system_calls(self.launch.seccomp)
+                linux.landlock(self.command.ruleset)
+            if self.command.seccomp:
+                linux.filter_system_calls(self.command.seccomp)
         except OSError as error:
             # Popen does not pass on the cause.
             print(error, file=sys.stderr, flush=True)
             raise
 
-    def _start_bubblewrap(self, port: int) -> Started:
-        wanted = ["--info-fd", "--block-fd", *(["--seccomp"] if self.launch.seccomp else [])]
+    def _start_bubblewrap(self, port: int) -> RunningProgram:
+        wanted = ["--info-fd", "--block-fd", *(["--seccomp"] if self.command.seccomp else [])]
         with ExitStack() as kept:
             with ExitStack() as handed_over:
                 ours, theirs = {}, {}
@@ -56,19 +58,19 @@ class Program(NamedTuple):
                     near, far = socket.socketpair()
                     ours[option] = kept.enter_context(near)
                     theirs[option] = handed_over.enter_context(far).fileno()
-                program, *arguments = self.launch.argv
+                program, *arguments = self.command.argv
                 options = [str(word) for pair in theirs.items() for word in pair]
                 process = self._execute([program, *options, *arguments], theirs.values())
-            if self.launch.seccomp:
+            if self.command.seccomp:
                 with ours["--seccomp"] as rules:
-                    rules.sendall(self.launch.seccomp)
+                    rules.sendall(self.command.seccomp)
             with ours["--info-fd"].makefile("rb") as info:
                 listener = _listen_beside(json.load(info)["child-pid"], port)
             kept.enter_context(listener)
             # bwrap reads this byte once the sandbox is built. If it dies first, recv fails.
             ours["--block-fd"].send(b".")
             ours["--block-fd"].recv(1)
-            return Started(process, listener.dup())
+            return RunningProgram(process, listener.dup())
 
     def _execute(
         self,
@@ -105,12 +107,14 @@ def _listen_beside(pid: int, port: int) -> socket.socket:
             listener.setsockopt(socket.IPPROTO_IP, _IP_FREEBIND, 1)
             listener.bind(("127.0.0.1", port))
             listener.listen()
-            socket.send_fds(far, [b"."], [listener.fileno()])
+            # Only Linux gets here, and it needs no receipt.
+            send_sockets(far, [listener])
 
     with near:
         with far:
-            fork(listen)
-        descriptors = socket.recv_fds(near, 1, 1)[1]
-    if not descriptors:
+            helper = fork(listen)
+        _, listeners = receive_sockets(near)
+    os.waitpid(helper, 0)
+    if not listeners:
         raise OSError("could not listen inside the sandbox's network namespace")
-    return socket.socket(fileno=descriptors[0])
+    return listeners[0]

@@ -1,4 +1,4 @@
-"""What the controller and a warden say to each other."""
+"""What the controller and a supervisor say to each other."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ class Ruleset(NamedTuple):
     port: int
 
 
-class Launch(NamedTuple):
+class ConfinedCommand(NamedTuple):
     """A policy as rendered by a backend."""
 
     argv: list[str]
@@ -22,7 +22,7 @@ class Launch(NamedTuple):
     is_bubblewrap: bool = False
 
 
-class Report(NamedTuple):
+class SupervisorReport(NamedTuple):
     """In order: the home's path, that the program started, its exit code, and `CLEANED_UP`."""
 
     text: str = ""
@@ -32,8 +32,8 @@ class Report(NamedTuple):
         return b"%d%s\n" % (self.is_failure, self.text.encode("unicode_escape"))
 
     @classmethod
-    def decode(cls, line: bytes) -> "Report":
+    def decode(cls, line: bytes) -> "SupervisorReport":
         return cls(line[1:].decode("unicode_escape"), line.startswith(b"1"))
 
 
-CLEANED_UP = Report("cleaned up")
+CLEANED_UP = SupervisorReport("cleaned up")

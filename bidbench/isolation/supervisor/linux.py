@@ -9,7 +9,7 @@ import struct
 from contextlib import suppress
 from functools import cache
 
-from bidbench.isolation.forkserver.launch import Ruleset
+from bidbench.isolation.supervisor.messages import Ruleset
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_CAPBSET_DROP = 1, 22, 24
 _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 36, 38
