@@ -4,9 +4,11 @@ import os
 import random
 import resource
 import signal
+import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import click
@@ -21,6 +23,37 @@ from tests.live import RIGHT, eventually, js
 FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
 # About a quarter of a call's CPU limit.
 BUSY = js("let n = 0; for (let i = 0; i < 2e6; i++) n += i % 7; n")
+STALL = Reply("Hm", fault="stall")
+KILL_WORKERS, ANSWERS_PER_LIFE = 4, 2
+
+
+@contextmanager
+def paused_at(provider, request):
+    """The provider stands still at this request, so the run can't get ahead of the fault."""
+    script, reached, released = provider.script, threading.Event(), threading.Event()
+
+    def pause(exchange):
+        if len(provider.requests) == request:
+            reached.set()
+            released.wait()
+        return script(exchange)
+
+    provider.script = pause
+    try:
+        yield lambda: eventually(reached.is_set)
+    finally:
+        released.set()
+
+
+def rationed(script, answers):
+    """Stalls the first request and every answer past the ration, so the run can't end."""
+    requests, answered = count(), count()
+
+    def reply(exchange):
+        is_stalled = not next(requests) or (exchange.step and next(answered) >= answers)
+        return STALL if is_stalled else script(exchange)
+
+    return reply
 
 
 def settle(bench, provider):
@@ -54,24 +87,31 @@ def crowd(workers=64, delay_s=40):
 
 
 def kills(times=100, seed=0):
-    """A third of the kills fall anywhere from start-up on, and the rest among running attempts."""
+    """A third of the kills fall anywhere from start-up on, and the rest among running attempts.
+
+    The sleeps choose the moment. Nothing that is asserted depends on how long they last.
+    """
     rng = random.Random(seed)
     with stage() as (bench, provider):
-        provider.script = Work(0.3, js("1 + 1"))
-        args = bench.run_args(provider, cases=4 * times + 6, workers=4)
+        work = Work(0.3, js("1 + 1"))
+        # However late each kill comes, there are cases left for the next.
+        cases = (KILL_WORKERS + ANSWERS_PER_LIFE) * times
+        args = bench.run_args(provider, cases=cases, workers=KILL_WORKERS)
         killed = 0
         while killed < times:
+            provider.script = rationed(work, ANSWERS_PER_LIFE)
             asked, process = len(provider.requests), bench.start(*args)
             if not killed or rng.random() < 2 / 3:
                 eventually(lambda: len(provider.requests) > asked)  # noqa: B023
                 time.sleep(rng.uniform(0, 1))
             else:
                 time.sleep(rng.uniform(0, 3))
-            # The controller alone, or its whole group, as a supervisor would.
+            # The controller alone, or its whole group, as a service manager would.
             rng.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
             bench.wait(process, code=-signal.SIGKILL)
             eventually(lambda: not bench.leftovers())
             killed, args = killed + 1, ["resume", bench.run_folder]
+        provider.script = work
         return settle(bench, provider) + Counter({"kills": killed})
 
 
@@ -79,10 +119,12 @@ def full_disk(seed=0):
     """From some moment on, no file may grow past a size at which a write is cut in the middle."""
     with stage() as (bench, provider):
         provider.script = Work(0.2)
-        process = bench.start(*bench.run_args(provider, cases=6, workers=2))
-        eventually(lambda: len(provider.requests) >= 2)
-        size = random.Random(seed).randrange(2000, (bench.run_folder / LEDGER).stat().st_size + 900)
-        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, size))
+        with paused_at(provider, request=2) as wait:
+            process = bench.start(*bench.run_args(provider, cases=6, workers=2))
+            wait()
+            written = (bench.run_folder / LEDGER).stat().st_size
+            size = random.Random(seed).randrange(2000, written + 900)
+            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (size, size))
         assert "can't be written" in bench.wait(process, code=3).stderr
         return settle(bench, provider)
 
@@ -91,10 +133,11 @@ def torn_ledger():
     """A power cut leaves half of the last line."""
     with stage() as (bench, provider):
         provider.script = Work(0.2)
-        process = bench.start(*bench.run_args(provider, cases=3))
-        eventually(lambda: len(provider.requests) >= 3)
-        process.kill()
-        bench.wait(process, code=-signal.SIGKILL)
+        with paused_at(provider, request=3) as wait:
+            process = bench.start(*bench.run_args(provider, cases=3))
+            wait()
+            process.kill()
+            bench.wait(process, code=-signal.SIGKILL)
         half = RunFolder(bench.run_folder).chain.line(Started(attempt="00003"))[:100]
         with (bench.run_folder / LEDGER).open("ab") as ledger:
             ledger.write(half)
@@ -105,7 +148,7 @@ def torn_ledger():
 
 def bad_streams():
     """One stream stalls and one never ends."""
-    replies = iter([Reply("Hm", fault="stall"), Reply("x" * 100_000, fault="endless"), RIGHT])
+    replies = iter([STALL, Reply("x" * 100_000, fault="endless"), RIGHT])
     with stage() as (bench, provider):
         provider.script = lambda exchange: next(replies)
         bench(*bench.run_args(provider, cases=3, workers=2), "--deadline", 15)
@@ -120,7 +163,7 @@ def killed_worker():
     def kill_one():
         for child in controller.children():
             with suppress(psutil.Error):
-                if any(word.endswith("js/server.py") for word in child.cmdline()):
+                if "bidbench.isolation.js.server" in child.cmdline():
                     for worker in child.children(recursive=True):
                         if not worker.children() and worker.cpu_times().user > 0.05:
                             worker.kill()
@@ -177,7 +220,7 @@ def main(names, seed):
     for fault in FAULTS:
         if not names or fault.__name__ in names:
             counts = fault(seed=seed) if fault in (kills, full_disk) else fault()
-            told = ", ".join(f"{count} {name}" for name, count in counts.items())
+            told = ", ".join(f"{number} {name}" for name, number in counts.items())
             print(f"{fault.__name__} (simulated): nothing lost. {told}", flush=True)
 
 
