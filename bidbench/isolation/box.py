@@ -27,7 +27,7 @@ class Child:
     stderr: asyncio.StreamReader
     _supervisor: Channel
     _exit_code: int | None = None
-    _waiting: anyio.Lock = field(default_factory=anyio.Lock)
+    _waiting: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
 
     async def wait(self) -> int:
         """The exit code, or 128 plus the signal. By then its descendants are gone too."""

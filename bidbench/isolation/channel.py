@@ -82,8 +82,12 @@ class Channel:
         await self._read()
 
     async def _read(self) -> None:
-        await anyio.wait_readable(self._end)
-        data, sockets = receive_sockets(self._end)
+        """Take what has arrived, or else wait until there is something to take."""
+        try:
+            data, sockets = receive_sockets(self._end)
+        except BlockingIOError:
+            await anyio.wait_readable(self._end)
+            return
         self.received += sockets
         self._unread += data
         self._has_ended = not data

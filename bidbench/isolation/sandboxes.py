@@ -35,7 +35,7 @@ class Sandboxes:
         self.backend = backend
         self._server = server
         self._resolved: dict[Policy, tuple[Readable, ...]] = {}
-        self._resolving = anyio.Lock()
+        self._resolving = anyio.Lock(fast_acquire=True)
         self._boxes: set[Channel] = set()
         self._supervisors: list[Channel] = []
         self._idle_supervisors: list[Channel] = []

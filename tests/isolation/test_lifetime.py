@@ -1,6 +1,7 @@
 import asyncio
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -170,3 +171,11 @@ async def test_supervisors_outlive_a_killed_server(sandboxes, homes):
         with pytest.raises(SandboxError, match="has ended"):
             await shell(sandboxes, "true")
     assert_nothing_left(homes)
+
+
+async def test_a_program_that_leaves_nothing_behind_costs_no_search(sandboxes, homes):
+    await shell(sandboxes, "true")
+    async with sandboxes.new() as box:
+        await box.start([shutil.which("cat")], {}, helper.programs("cat"))
+    _, supervisor = server_and_supervisors(homes)
+    assert [each.path for each in supervisor.memory_maps() if "psutil" in each.path] == []

@@ -57,8 +57,9 @@ class ChildWatcher:
 
     def exits_until_readable(self, link: socket.socket) -> Iterator[ChildExit]:
         while True:
-            yield from iter(reap, None)
             ready, _, _ = select.select([link, self._bell], [], [])
+            if self._bell in ready:
+                self._bell.recv(4096)
+                yield from iter(reap, None)
             if link in ready:
                 return
-            self._bell.recv(4096)

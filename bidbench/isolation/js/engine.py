@@ -8,7 +8,7 @@ import subprocess
 import threading
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 import anyio
@@ -73,7 +73,7 @@ class BlockingEngine:
             self._stop()
 
     def _run(self, job: str, given: object) -> Evaluation:
-        request = {"job": job, "input": json.dumps(given), **asdict(self.limits)}
+        request = {"job": job, "input": json.dumps(given), **vars(self.limits)}
         try:
             ours, theirs = socket.socketpair()
             with ours, ours.makefile("rb") as replies:

@@ -13,7 +13,6 @@ import signal
 import socket
 import sys
 import time
-import traceback
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -102,18 +101,23 @@ def _lower(limit: int, value: int) -> None:
         resource.setrlimit(limit, (value, hard))
 
 
+def _receive_all(call: socket.socket) -> bytes:
+    # A file object would touch more pages, and a fork must copy each one that it touches.
+    return b"".join(iter(lambda: call.recv(1 << 16), b""))
+
+
 def _work(call: socket.socket, scripts: dict[str, str]) -> NoReturn:
     try:
         _lower(resource.RLIMIT_CORE, 0)
         if sys.platform == "linux":
             _lower(resource.RLIMIT_AS, ADDRESS_SPACE_BYTES)
-        worker = ScriptRun(scripts, json.load(call.makefile("rb")))
+        worker = ScriptRun(scripts, json.loads(_receive_all(call)))
         reply = json.dumps(worker.run())
         signal.setitimer(signal.ITIMER_PROF, 0)
         call.sendall(reply.encode())
         os._exit(0)
-    except Exception:
-        call.sendall(traceback.format_exc(limit=0).encode())
+    except Exception as error:
+        call.sendall(f"{type(error).__name__}: {error}".encode())
     finally:
         os._exit(1)
 
