@@ -21,6 +21,8 @@ class Audit(Frozen):
     missing: tuple[str, ...] = ()
     # What a reader of the figures should know.
     notes: tuple[str, ...] = ()
+    # Stored verdicts that a newer grader disagrees with. They stand, and so does the digest.
+    drift: tuple[str, ...] = ()
     # False if the graders behind the latest verdicts were not at hand.
     verdicts_checked: bool = False
     # Every fault is an edit to the suite's graders, and none is in the run's own folder.
@@ -45,6 +47,7 @@ class Findings:
     grader_changes: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    drift: list[str] = field(default_factory=list)
 
     def fault(self, file: str | Path, what: str) -> None:
         self.faults.append(f"{self.root / file}: {what}.")
@@ -66,5 +69,6 @@ class Findings:
             only_graders_changed=bool(self.grader_changes) and not self.faults,
             missing=tuple(self.missing),
             notes=tuple(self.notes),
+            drift=tuple(self.drift),
             verdicts_checked=verdicts_checked,
         )

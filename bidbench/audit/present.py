@@ -4,7 +4,7 @@ import re
 
 from bidbench.audit.findings import Audit
 from bidbench.errors import CheckFailedError, InputError
-from bidbench.text import printable
+from bidbench.text import count, printable
 
 _SHOWN_FAULTS = 50
 
@@ -40,9 +40,20 @@ def as_text(audit: Audit) -> str:
         "Publishable." if audit.publishable else "Not publishable:",
         *_listed(audit.missing),
     ]
+    if audit.drift:
+        lines += [drift_notice(audit), *_listed(audit.drift[:_SHOWN_FAULTS])]
+        if more := audit.drift[_SHOWN_FAULTS:]:
+            lines.append(f"  and {len(more):,} more, which --json lists.")
     if audit.notes:
         lines += ["Notes:", *_listed(audit.notes)]
     return "\n".join([*lines, f"Digest: {audit.digest}"])
+
+
+def drift_notice(audit: Audit) -> str:
+    return (
+        f"Drift: a newer grader disagrees with {count(len(audit.drift), 'stored verdict')}. "
+        "The stored ones are reported. `bidbench grade` adds new ones, and changes the digest."
+    )
 
 
 def _listed(texts: tuple[str, ...]) -> list[str]:

@@ -11,7 +11,7 @@ from bidbench.audit.findings import Audit, Findings
 from bidbench.audit.wire import replay_sealed
 from bidbench.errors import CheckFailedError
 from bidbench.gateway.replay import Replay
-from bidbench.grading.grader import open_grader
+from bidbench.grading.runner import open_grader
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.manifest import Slot
 from bidbench.ledger.records import Canary, Opened, Probe

@@ -1,14 +1,17 @@
 """Every recorded verdict, against a fresh one."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from math import isclose
 from pathlib import Path
+from typing import Literal
 
 from bidbench.audit.findings import Findings
 from bidbench.gateway.replay import Replay
-from bidbench.grading.grader import GRADER_VERSION, Grader
+from bidbench.grading.base import absent_graders
 from bidbench.grading.key import Key, key_digests, private_folder
 from bidbench.grading.run import changed_graders, grade_attempt
+from bidbench.grading.runner import GRADER_VERSION, GraderRunner
 from bidbench.grading.store import changed_files, find_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Check, Grades, Verdict
@@ -25,6 +28,8 @@ class Pass:
     file: str
     grades: Grades
     keys: dict[str, Key]
+    # Attempts on which a grader that is newer than ours disagrees with ours.
+    undecided: list[str] = field(default_factory=list)
 
 
 def load_passes(run: RunFolder, suite: Path, found: Findings) -> list[Pass]:
@@ -74,14 +79,26 @@ def describe_passes(run: RunFolder, passes: list[Pass], found: Findings) -> bool
         if unchecked := [case_id for case_id in run.cases if case_id not in one.keys]:
             text = f"The verdicts in {one.file} for {some(unchecked)} were not checked"
             if one is passes[-1]:
-                found.missing.append(f"{text}. Give --suite a folder that holds their graders.")
+                found.missing.append(f"{text}. {_remedy(one.grades)}")
                 return False
             found.notes.append(f"{text}. A later grade replaces them.")
+    if passes and passes[-1].undecided:
+        found.missing.append(
+            f"The verdicts in {passes[-1].file} for attempts {some(passes[-1].undecided)} were not "
+            "checked: they claim a newer grader, and this one disagrees. Upgrade bidbench and the "
+            "packages that add graders to it."
+        )
+        return False
     return True
 
 
 def check_verdicts(
-    grader: Grader, passes: list[Pass], attempt: str, case: Case, replayed: Replay, found: Findings
+    grader: GraderRunner,
+    passes: list[Pass],
+    attempt: str,
+    case: Case,
+    replayed: Replay,
+    found: Findings,
 ) -> None:
     fresh: dict[Key, Verdict] = {}
     for one in passes:
@@ -89,27 +106,58 @@ def check_verdicts(
         if key is None or recorded is None:
             continue
         if key not in fresh:
-            fresh[key] = grade_attempt(grader, case, key, replayed)
-        same_grader = one.grades.grader_version == GRADER_VERSION
-        difference = _difference(recorded, fresh[key], key, one.grades.format, same_grader)
-        if difference:
-            found.fault(one.file, f"attempt {attempt} ({case.id}), graded afresh, {difference}")
+            fresh[key] = grade_attempt(grader, key, replayed)
+        age = _age(one.grades, case.id, key)
+        difference = _other_result(recorded, fresh[key])
+        # An older version may have come to the same result by other checks.
+        if age != "older" and not _same_checks(recorded, fresh[key], key, one.grades.format):
+            difference = difference or "has other checks or blame"
+        if not difference:
+            continue
+        told = f"attempt {attempt} ({case.id}), graded afresh, {difference}"
+        if age in ("same", "unknown"):
+            found.fault(one.file, told)
+        elif age == "newer":
+            one.undecided.append(attempt)
+        elif one is passes[-1]:
+            found.drift.append(f"{one.file}: {told}.")
+
+
+def _age(grades: Grades, case_id: str, key: Key) -> Literal["same", "older", "newer", "unknown"]:
+    """How the graders that a grade names stand to today's. Versions count from 1."""
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", grades.grader_version):
+        return "unknown"
+    pairs = [(int(grades.grader_version), int(GRADER_VERSION))]
+    pairs += [(grades.plugins[case_id][name], version) for name, version in key.plugins.items()]
+    if any(stored < 1 for stored, _ in pairs):
+        return "unknown"
+    if any(stored > ours for stored, ours in pairs):
+        return "newer"
+    return "older" if any(stored < ours for stored, ours in pairs) else "same"
+
+
+def _remedy(grades: Grades) -> str:
+    if absent := absent_graders(*grades.plugins.values()):
+        return f"Install the packages that add these graders: {some(absent)}."
+    return "Give --suite a folder that holds their graders."
 
 
 def _keys(run: RunFolder, suite: Path, grades: Grades, earlier: list[Pass]) -> dict[str, Key]:
     keys = {}
     for case in run.cases.values():
-        digests = grades.graders.get(case.id)
+        digests, plugins = grades.graders.get(case.id), grades.plugins.get(case.id, {})
+        if absent_graders(plugins):
+            continue
         loaded = (one.keys.get(case.id) for one in earlier)
         key = next((key for key in loaded if key and dict(key.digests) == digests), None)
-        if key := key or (find_key(suite, case, digests) if digests else None):
+        key = key or (find_key(suite, case, digests) if digests else None)
+        if key and key.plugins.keys() == plugins.keys():
             keys[case.id] = key
     return keys
 
 
-def _difference(
-    recorded: Verdict, fresh: Verdict, key: Key, format: int, same_grader: bool
-) -> str | None:
+def _other_result(recorded: Verdict, fresh: Verdict) -> str | None:
+    """How two verdicts differ in anything that a figure is worked out from."""
     if recorded.accepted != fresh.accepted:
         return "is accepted" if fresh.accepted else "is not accepted"
     if recorded.metrics.keys() != fresh.metrics.keys() or not all(
@@ -117,12 +165,18 @@ def _difference(
     ):
         return "has other metrics"
     if not isclose(recorded.score, fresh.score):
-        return "has another score"
-    same = (recorded.blame, len(recorded.checks)) == (fresh.blame, len(fresh.checks)) and all(
-        _same_check(old, new, format, not key.tests)
+        return f"scores {fresh.score:g}, not {recorded.score:g}"
+    if (recorded.blame, recorded.broke_invariant) != (fresh.blame, fresh.broke_invariant):
+        return "has other checks or blame"
+    return None
+
+
+def _same_checks(recorded: Verdict, fresh: Verdict, key: Key, format: int) -> bool:
+    with_reasons = all(grader.reasons_repeat for grader in key.graders)
+    return len(recorded.checks) == len(fresh.checks) and all(
+        _same_check(old, new, format, with_reasons)
         for old, new in zip(recorded.checks, fresh.checks, strict=True)
     )
-    return "has other checks or blame" if same_grader and not same else None
 
 
 def _same_check(recorded: Check, fresh: Check, format: int, with_reason: bool) -> bool:

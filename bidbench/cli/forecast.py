@@ -7,7 +7,7 @@ import click
 
 from bidbench.authoring.forecast.build import build_suite
 from bidbench.authoring.forecast.columns import HEADERS, parse_overrides
-from bidbench.authoring.forecast.tabulations import Layout
+from bidbench.authoring.forecast.tabulations import FileOptions
 from bidbench.text import printable
 
 
@@ -52,5 +52,5 @@ def build(
     date_order: str | None,
 ) -> None:
     """Write a suite from CSV or XLSX FILES, and print its historical baselines."""
-    layout = Layout(parse_overrides(columns), date_order)
+    layout = FileOptions(parse_overrides(columns), date_order)
     click.echo(printable("\n".join(build_suite(files, layout, cutoff.date(), out))))

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from bidbench.errors import BidbenchError
-from bidbench.grading.store import keep_key, standing_key
+from bidbench.grading.store import keep_key, latest_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.suite.load import load_cases
 from bidbench.text import printable
@@ -39,7 +39,7 @@ def find(run: Path, suite: Path) -> None:
     with _one_message():
         folder = RunFolder(run)
         for case in folder.cases.values():
-            standing_key(folder, case, suite)
+            latest_key(folder, case, suite)
 
 
 @contextmanager

@@ -65,7 +65,7 @@ Shape = Callable[[dict[str, Any]], Fit]
 
 
 @dataclass(frozen=True)
-class Reading:
+class FoundAnswer:
     # The different objects that the message stands by, the last one last. One, unless it hedges.
     answers: tuple[dict[str, Any], ...] = ()
     # Why the message can't be accepted, whatever they hold.
@@ -90,32 +90,32 @@ class _LeadIn:
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _Offer:
     value: dict[str, Any]
     fit: Fit
     lead_in: _LeadIn
     end: int
 
 
-def read_answer(text: str, shape: Shape) -> Reading:
+def read_answer(text: str, shape: Shape) -> FoundAnswer:
     try:
         candidates, broken = _candidates(text, shape)
     except UnreadableError as error:
-        return Reading(fault=error.reason)
+        return FoundAnswer(fault=error.reason)
     if not candidates:
-        return Reading(fault=because("answer_absent"))
+        return FoundAnswer(fault=because("answer_absent"))
     rivals = _rivals([c for c in candidates if not _is_template(c.value)] or candidates)
     if any(c.lead_in.reopens and c.end > rivals[-1].end for c in broken):
-        return Reading(fault=because("answer_broken"))
+        return FoundAnswer(fault=because("answer_broken"))
     answers = {json.dumps(c.value, sort_keys=True, default=repr): c.value for c in rivals}
     if len(answers) > MAX_RIVALS:
-        return Reading(fault=because("answers_many"))
+        return FoundAnswer(fault=because("answers_many"))
     offer = _AFTERTHOUGHT.search(plain(text[rivals[-1].end :][:400]))
     if offer and read_number(offer[1]) not in {*map(read_number, leaves(rivals[-1].value))} - {
         None
     }:
-        return Reading(tuple(answers.values()), because("answer_withdrawn"))
-    return Reading(tuple(answers.values()))
+        return FoundAnswer(tuple(answers.values()), because("answer_withdrawn"))
+    return FoundAnswer(tuple(answers.values()))
 
 
 def claims_blocked(answer: dict[str, Any]) -> bool:
@@ -132,7 +132,7 @@ def leaves(value: object) -> Iterator[object]:
         yield value
 
 
-def _candidates(text: str, shape: Shape) -> tuple[list[_Candidate], list[_Candidate]]:
+def _candidates(text: str, shape: Shape) -> tuple[list[_Offer], list[_Offer]]:
     """The valid objects, and the invalid ones that have a key of the answer's."""
     candidates, broken = [], []
     previous_end = 0
@@ -142,10 +142,10 @@ def _candidates(text: str, shape: Shape) -> tuple[list[_Candidate], list[_Candid
         if found.value is None:
             keys = _KEY.findall(text, found.start, found.start + _LEAD_IN_LENGTH)
             if fit := _fit(dict.fromkeys(keys, True), shape):
-                broken.append(_Candidate({}, fit, lead_in, found.end))
+                broken.append(_Offer({}, fit, lead_in, found.end))
             continue
         for value in list(_unwrapped(found.value, shape)) or [found.value]:
-            candidates.append(_Candidate(value, _fit(value, shape), lead_in, found.end))
+            candidates.append(_Offer(value, _fit(value, shape), lead_in, found.end))
     return candidates, broken
 
 
@@ -211,7 +211,7 @@ def _figures(value: dict[str, Any]) -> list[object]:
     return [leaf for leaf in leaves(value) if type(leaf) in (int, float)]
 
 
-def _rivals(candidates: list[_Candidate]) -> list[_Candidate]:
+def _rivals(candidates: list[_Offer]) -> list[_Offer]:
     """Drop scratch work, and whatever the last object clearly replaces."""
     whole = [c for c in candidates if c.fit == Fit.WHOLE]
     if not whole:
@@ -227,7 +227,7 @@ def _rivals(candidates: list[_Candidate]) -> list[_Candidate]:
     return [*(c for c in earlier if not _replaces(last, c, c.end < retracted <= last.end)), last]
 
 
-def _replaces(last: _Candidate, earlier: _Candidate, retracted: bool) -> bool:
+def _replaces(last: _Offer, earlier: _Offer, retracted: bool) -> bool:
     if last.lead_in.hedges or earlier.end == last.end:
         return False
     outranks = last.lead_in.standing > earlier.lead_in.standing

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bidbench.errors import InputError
-from bidbench.grading.pattern import Pattern, Record, Rows, Scalar
-from bidbench.grading.rules import Rules
+from bidbench.grading.pattern import ListPattern, ObjectPattern, Pattern, Scalar
+from bidbench.grading.rules import AnswerRules
 from bidbench.grading.values import fold
 
 
-def apply_rules(pattern: Record, rules: Rules, file: Path) -> None:
+def apply_rules(pattern: ObjectPattern, rules: AnswerRules, file: Path) -> None:
     for path in rules.unordered:
-        for rows in _targets(pattern, path, Rows, f"{file}: unordered"):
-            assert isinstance(rows, Rows)
+        for rows in _targets(pattern, path, ListPattern, f"{file}: unordered"):
+            assert isinstance(rows, ListPattern)
             rows.unordered = True
     for path in rules.closed:
-        for record in _targets(pattern, path, Record, f"{file}: closed"):
-            assert isinstance(record, Record)
+        for record in _targets(pattern, path, ObjectPattern, f"{file}: closed"):
+            assert isinstance(record, ObjectPattern)
             record.closed = True
     # The most specific path is applied last.
     for path in sorted(rules.tolerance, key=lambda path: (path.count("."), -path.count("*"))):
@@ -34,7 +34,7 @@ def apply_rules(pattern: Record, rules: Rules, file: Path) -> None:
             )
 
 
-def _scalars(root: Record, path: str, types: tuple[type, ...], where: str) -> list[Scalar]:
+def _scalars(root: ObjectPattern, path: str, types: tuple[type, ...], where: str) -> list[Scalar]:
     found = [leaf for target in _found(root, path, where) for leaf in _leaves(target)]
     fitting = [leaf for leaf in found if type(leaf.value) in types]
     if not fitting and not all(map(_is_empty, found)):
@@ -43,15 +43,15 @@ def _scalars(root: Record, path: str, types: tuple[type, ...], where: str) -> li
     return fitting
 
 
-def _targets(root: Record, path: str, kind: type[Pattern], where: str) -> list[Pattern]:
+def _targets(root: ObjectPattern, path: str, kind: type[Pattern], where: str) -> list[Pattern]:
     found = [target for target in _found(root, path, where) if not _is_empty(target)]
     if not all(isinstance(target, kind) for target in found):
-        name = "a list" if kind is Rows else "an object"
+        name = "a list" if kind is ListPattern else "an object"
         raise InputError(f"{where}: {path!r} is not {name} in expected.json.")
     return found
 
 
-def _found(root: Record, path: str, where: str) -> list[Pattern]:
+def _found(root: ObjectPattern, path: str, where: str) -> list[Pattern]:
     if found := list(_select(root, path)):
         return found
     raise InputError(
@@ -72,9 +72,9 @@ def _select(pattern: Pattern, path: str) -> Iterator[Pattern]:
 
 
 def _children(pattern: Pattern) -> list[tuple[str, Pattern]]:
-    if isinstance(pattern, Rows):
+    if isinstance(pattern, ListPattern):
         return [(str(index), item) for index, item in enumerate(pattern.items)]
-    return list(pattern.fields.items()) if isinstance(pattern, Record) else []
+    return list(pattern.fields.items()) if isinstance(pattern, ObjectPattern) else []
 
 
 def _leaves(pattern: Pattern) -> Iterator[Scalar]:

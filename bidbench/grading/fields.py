@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from bidbench.grading.pattern import Difference, Record
+from bidbench.grading.pattern import Mismatch, ObjectPattern
 from bidbench.grading.values import fold
 from bidbench.ledger.grades import Check, check
 from bidbench.reasons import Reason, because
@@ -13,7 +13,7 @@ MAX_CHECKS = 40
 _NAME_LENGTH = 60
 
 
-def check_fields(pattern: Record, answer: dict[str, Any], prompt: str) -> list[Check]:
+def check_fields(pattern: ObjectPattern, answer: dict[str, Any], prompt: str) -> list[Check]:
     """One check per expected key. Keys can be data, so only those the agent knew are named."""
     spellings, _ = pattern.sort_keys(answer)
     checks = []
@@ -43,7 +43,7 @@ def _words(prompt: str) -> frozenset[str]:
     return frozenset(map(fold, re.findall(r"\w+", prompt) + quoted))
 
 
-def _reason(found: Difference, prompt: str) -> Reason:
+def _reason(found: Mismatch, prompt: str) -> Reason:
     code, path = found.code, found.path
     if found.missing_key is not None:
         if in_prompt(found.missing_key, prompt):

@@ -23,7 +23,7 @@ _SECOND_GUESS = re.compile("^(?:alternatives?|alt|or|possible)|(?:alternatives?|
 
 
 @dataclass(frozen=True)
-class Difference:
+class Mismatch:
     """Told only in terms of what the agent gave."""
 
     # A reason's code. Its sentence may name the path, `given` as its cause, and `items`.
@@ -34,7 +34,7 @@ class Difference:
     given: Reason | None = None
     items: int | None = None
 
-    def under(self, step: str | int) -> "Difference":
+    def under(self, step: str | int) -> "Mismatch":
         return replace(self, path=(step, *self.path))
 
 
@@ -46,12 +46,12 @@ class Scalar:
     tolerance: float = 0
     aliases: tuple[str, ...] = ()
 
-    def differs(self, given: object) -> Difference | None:
+    def differs(self, given: object) -> Mismatch | None:
         if self._matches(given):
             return None
         if isinstance(given, Conflict):
-            return Difference("field_twice")
-        return Difference("field_wrong", given=_brief(given))
+            return Mismatch("field_twice")
+        return Mismatch("field_wrong", given=_brief(given))
 
     def _matches(self, given: object) -> bool:
         if isinstance(given, str) and _PERCENT.search(given) and self._may_be_fraction():
@@ -72,27 +72,27 @@ class Scalar:
 
 
 @dataclass
-class Record:
+class ObjectPattern:
     fields: dict[str, "Pattern"]
     closed: bool = False
 
-    def differs(self, given: object) -> Difference | None:
+    def differs(self, given: object) -> Mismatch | None:
         if not isinstance(given, dict):
-            return Difference("field_not_object", given=_brief(given))
+            return Mismatch("field_not_object", given=_brief(given))
         return next((found for _, found in self.by_field(given) if found), None)
 
-    def by_field(self, given: dict[str, Any]) -> Iterator[tuple[str | None, Difference | None]]:
+    def by_field(self, given: dict[str, Any]) -> Iterator[tuple[str | None, Mismatch | None]]:
         """Each expected key with its difference, then those of keys that were not asked for."""
         spellings, extras = self.sort_keys(given)
         for name, pattern in self.fields.items():
             found = (d.under(k) for k in spellings[name] if (d := pattern.differs(given[k])))
-            missing = None if spellings[name] else Difference("field_missing", missing_key=name)
+            missing = None if spellings[name] else Mismatch("field_missing", missing_key=name)
             yield name, next(found, missing)
         for key in extras:
             if self.closed:
-                yield None, Difference("field_unexpected", (key,))
+                yield None, Mismatch("field_unexpected", (key,))
             elif self._second_guess(key, given[key]):
-                yield None, Difference("field_second_answer", (key,))
+                yield None, Mismatch("field_second_answer", (key,))
 
     def sort_keys(self, given: dict[str, Any]) -> tuple[dict[str, list[str]], list[str]]:
         """The given keys that spell each expected one, and the rest."""
@@ -127,15 +127,15 @@ class Record:
 
 
 @dataclass
-class Rows:
+class ListPattern:
     items: list["Pattern"] = field(default_factory=list)
     unordered: bool = False
 
-    def differs(self, given: object) -> Difference | None:
+    def differs(self, given: object) -> Mismatch | None:
         if not isinstance(given, list):
-            return Difference("field_not_list", given=_brief(given))
+            return Mismatch("field_not_list", given=_brief(given))
         if len(given) != len(self.items):
-            return Difference("field_wrong_length", items=len(given))
+            return Mismatch("field_wrong_length", items=len(given))
         if not self.unordered:
             pairs = enumerate(zip(self.items, given, strict=True))
             return next((d.under(i) for i, (p, item) in pairs if (d := p.differs(item))), None)
@@ -144,7 +144,7 @@ class Rows:
             lambda row, item: not self.items[item].differs(given[row]),
             lambda row: self._alike.get(_sketch(self.items[0], given[row]), ()),
         )
-        return None if odd is None else Difference("field_wrong_row", (odd,))
+        return None if odd is None else Mismatch("field_wrong_row", (odd,))
 
     @cached_property
     def _alike(self) -> dict[Hashable, list[int]]:
@@ -155,24 +155,24 @@ class Rows:
         return alike
 
 
-Pattern = Scalar | Record | Rows
+Pattern = Scalar | ObjectPattern | ListPattern
 
 
 def pattern_of(value: object, name: str = "") -> Pattern:
     if isinstance(value, dict):
-        return Record({key: pattern_of(item, key) for key, item in value.items()})
+        return ObjectPattern({key: pattern_of(item, key) for key, item in value.items()})
     if isinstance(value, list):
-        return Rows([pattern_of(item, name) for item in value])
+        return ListPattern([pattern_of(item, name) for item in value])
     return Scalar(value, name)
 
 
 def _sketch(model: Pattern, value: object) -> Hashable:
     """Usually equal for rows that match, so that a row's partner is tried first."""
-    if isinstance(model, Record) and isinstance(value, dict):
+    if isinstance(model, ObjectPattern) and isinstance(value, dict):
         spellings, _ = model.sort_keys(value)
         given = [name for name in model.fields if spellings[name]]
         return tuple(_sketch(model.fields[name], value[spellings[name][0]]) for name in given)
-    if isinstance(model, Rows) and isinstance(value, list) and not model.unordered:
+    if isinstance(model, ListPattern) and isinstance(value, list) and not model.unordered:
         return tuple(map(_sketch, model.items, value))
     if not isinstance(model, Scalar):
         return None
@@ -189,10 +189,10 @@ def _sketches(model: Pattern, item: Pattern) -> set[Hashable]:
         if item.tolerance and isinstance(item.value, int | float):
             ways += [item.value - item.tolerance, item.value + item.tolerance]
         return {_sketch(model, way) for way in ways}
-    if isinstance(model, Record) and isinstance(item, Record):
+    if isinstance(model, ObjectPattern) and isinstance(item, ObjectPattern):
         shared = [name for name in model.fields if name in item.fields]
         parts = [_sketches(model.fields[name], item.fields[name]) for name in shared]
-    elif isinstance(model, Rows) and isinstance(item, Rows) and not model.unordered:
+    elif isinstance(model, ListPattern) and isinstance(item, ListPattern) and not model.unordered:
         parts = list(map(_sketches, model.items, item.items))
     else:
         return {None}

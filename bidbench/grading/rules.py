@@ -29,7 +29,7 @@ class BlockedRules(Frozen):
     decoys: tuple[Term, ...] = ()
 
 
-class Rules(Frozen):
+class AnswerRules(Frozen):
     """rules.toml. A path is dotted keys, with `*` for every item."""
 
     unordered: tuple[str, ...] = ()

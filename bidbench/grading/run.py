@@ -6,18 +6,20 @@ from pathlib import Path
 from bidbench.agents import rules_of
 from bidbench.errors import InputError
 from bidbench.gateway.replay import Replay, replay
-from bidbench.grading.grader import GRADER_VERSION, Grader, open_grader
+from bidbench.grading.base import absent_graders
 from bidbench.grading.key import Key, key_digests, private_folder
-from bidbench.grading.store import changed_files, frozen_key, keep_key, standing_key
+from bidbench.grading.runner import GRADER_VERSION, GraderRunner, open_grader
+from bidbench.grading.store import changed_files, frozen_key, keep_key, latest_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Grades, Verdict, check
 from bidbench.ledger.outcomes import OUTCOMES
 from bidbench.ledger.records import Graded
-from bidbench.ledger.transcript import Replied, Transcript
+from bidbench.ledger.transcript import Replied
 from bidbench.ledger.writer import Ledger, as_json, take_run
 from bidbench.reasons import because, quoted
 from bidbench.suite.case import Case
 from bidbench.suite.load import load_case
+from bidbench.text import some
 
 # They sort a case in the statistics, and no agent sees them.
 _LABELS = {"title", "workflow", "tier", "tags", "family"}
@@ -34,7 +36,7 @@ def complete_grades(path: Path, suite: Path | None = None) -> list[str]:
     with take_run(path) as (run, ledger):
         if run.grades and run.grades.verdicts.keys() == run.finished.keys():
             return changed_graders(run, run.grades)
-        return _grade(run, ledger, standing_key, suite)
+        return _grade(run, ledger, latest_key, suite)
 
 
 def _grade(
@@ -43,10 +45,16 @@ def _grade(
     choose: Callable[[RunFolder, Case, Path | None], Key],
     suite: Path | None,
 ) -> list[str]:
+    if run.grades and (absent := absent_graders(*run.grades.plugins.values())):
+        raise InputError(
+            f"{run.path}: its last grade needed other packages. "
+            f"Install the packages that add these graders: {some(absent)}."
+        )
     keys = {case.id: choose(run, case, suite) for case in run.cases.values()}
     grades = Grades(
         grader_version=GRADER_VERSION,
         graders={case_id: dict(key.digests) for case_id, key in keys.items()},
+        plugins={case_id: key.plugins for case_id, key in keys.items() if key.plugins},
         verdicts=_verdicts(run, keys),
     )
     ledger.seal(
@@ -63,25 +71,19 @@ def changed_graders(run: RunFolder, grades: Grades) -> list[str]:
     ]
 
 
-def grade_attempt(grader: Grader, case: Case, key: Key, replayed: Replay) -> Verdict:
+def grade_attempt(grader: GraderRunner, key: Key, replayed: Replay) -> Verdict:
     """Only a completed attempt has an answer, but any attempt can have broken an invariant."""
     summary = replayed.summary
     if summary.outcome == "completed":
-        return grader.grade(case, key, replayed.transcript)
-    is_forecast = case.kind in ("bidder_forecast", "price_forecast")
-    found = Verdict(accepted=False, checks=())
-    if is_forecast:
-        found = grader.grade(case, key, Transcript(()))
-    elif key.scenario:
-        found = grader.grade(case, key, replayed.transcript)
-    invariants = tuple(check for check in found.checks if check.invariant)
+        return grader.grade(key, replayed.transcript)
+    kept = grader.grade_incomplete(key, replayed.transcript)
     cause = quoted(summary.detail) if summary.detail else None
     ending = because("ended_as_because" if cause else "ended_as", cause, outcome=summary.outcome)
     return Verdict(
         accepted=False,
-        checks=(check(because("check_outcome"), ending), *invariants),
-        metrics=found.metrics if is_forecast else {},
-        blame=_blame(replayed) if all(check.passed for check in invariants) else "agent",
+        checks=(check(because("check_outcome"), ending), *kept.checks),
+        metrics=kept.metrics,
+        blame="agent" if kept.broke_invariant else _blame(replayed),
     )
 
 
@@ -126,6 +128,5 @@ def _verdicts(run: RunFolder, keys: Mapping[str, Key]) -> dict[str, Verdict]:
         for slot in run.manifest.slots():
             if finished := run.finished.get(slot.id):
                 replayed = replay(run.entries(finished), rules_of(run.manifest, slot.setting))
-                case = run.cases[slot.case]
-                verdicts[slot.id] = grade_attempt(grader, case, keys[case.id], replayed)
+                verdicts[slot.id] = grade_attempt(grader, keys[slot.case], replayed)
     return verdicts

@@ -50,7 +50,7 @@ def frozen_key(run: RunFolder, case: Case, suite: Path | None = None) -> Key:
     return _required(suite or run.suite, case, run.manifest.graders[case.id], f"{run.path} froze")
 
 
-def standing_key(run: RunFolder, case: Case, suite: Path | None = None) -> Key:
+def latest_key(run: RunFolder, case: Case, suite: Path | None = None) -> Key:
     """The key of the run's latest grade, which may correct the frozen one."""
     if run.grades is None:
         return frozen_key(run, case, suite)

@@ -44,6 +44,10 @@ class Verdict(Frozen):
     # Who failed, where the record shows it: agent, caller, case or infrastructure.
     blame: str | None = None
 
+    @property
+    def broke_invariant(self) -> bool:
+        return any(one.invariant and not one.passed for one in self.checks)
+
 
 class Grades(Frozen):
     """One pass of the grader over every finished attempt."""

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from bidbench.audit import Audit, audit_folder
-from bidbench.audit.present import as_text
+from bidbench.audit.present import as_text, drift_notice
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.gateway.replay import Replay
 from bidbench.ledger.folder import RunFolder
@@ -44,7 +44,9 @@ class Audited:
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return *self.audit.faults, *self.audit.missing, *(f"Note: {n}" for n in self.audit.notes)
+        audit = self.audit
+        drift = (f"Drift: {line}" for line in audit.drift)
+        return *audit.faults, *audit.missing, *drift, *(f"Note: {n}" for n in audit.notes)
 
     def rows_of(self, setting: Figures) -> list[Row]:
         return [row for row in self.rows if row.setting == setting.name]
@@ -127,6 +129,8 @@ def notices(runs: Sequence[Audited]) -> list[str]:
     for run in runs:
         if notice := unfinished_notice(run.progress):
             found.append(f"{run.name}: {notice}" if runs[1:] else notice)
+        if run.audit.drift:
+            found.append(f"{run.name}: " * (len(runs) > 1) + drift_notice(run.audit))
     return found
 
 

@@ -10,13 +10,13 @@ import anyio
 
 from bidbench.errors import BidbenchError
 from bidbench.ledger.folder import RunFolder
-from bidbench.simulator.campaign import Campaign
+from bidbench.simulator.campaign import RunPlayer
 from bidbench.simulator.server import serve
 from bidbench.text import printable
 
 
 async def _main(run: Path, suite: Path | None) -> None:
-    async with serve(Campaign(RunFolder(run), suite)) as url:
+    async with serve(RunPlayer(RunFolder(run), suite)) as url:
         print(url, flush=True)
         await anyio.sleep_forever()
 

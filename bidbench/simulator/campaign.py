@@ -3,16 +3,16 @@
 Its skill, thinking and timing are made up. They say nothing about any model.
 """
 
-import json
 import random
 from dataclasses import replace
 from pathlib import Path
 
+from bidbench.grading.base import Examples
 from bidbench.grading.key import Key
 from bidbench.grading.store import frozen_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.manifest import Slot
-from bidbench.simulator.scenario import Stage
+from bidbench.simulator.scenario import scripted_reply
 from bidbench.simulator.script import Exchange, Reply, obedient
 
 _EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
@@ -28,13 +28,14 @@ _FAULTS = (
 )
 
 
-class Campaign:
+class RunPlayer:
     def __init__(self, run: RunFolder, suite: Path | None) -> None:
         self._run = run
         self._slots = {slot.id: slot for slot in run.manifest.slots()}
         self._efforts = {setting.name: setting.effort for setting in run.manifest.config.settings}
-        self._keys = {id: frozen_key(run, case, suite) for id, case in run.cases.items()}
-        self._stage = Stage(run.cases, self._keys)
+        self._examples = {
+            id: _examples(frozen_key(run, case, suite)) for id, case in run.cases.items()
+        }
 
     def __call__(self, exchange: Exchange) -> Reply:
         role, _, attempt = exchange.label.partition("/")
@@ -44,31 +45,34 @@ class Campaign:
         rng = random.Random(f"{self._run.manifest.config.seed} {slot[1:]}")
         effort = self._efforts[slot.setting]
         level = _EFFORTS.index(effort) if effort in _EFFORTS else 2
-        case = self._run.cases[slot.case]
-        # A forecast's mistake is an invalid output, which is rare.
-        hardness = 0.05 if case.kind.endswith("forecast") else _HARDNESS.get(case.tier or "", 0.8)
+        case, examples = self._run.cases[slot.case], self._examples[slot.case]
+        hardness = examples.hardness
+        if hardness is None:
+            hardness = _HARDNESS.get(case.tier or "", 0.8)
         errs = rng.random() < 0.46 * hardness * 0.66 ** (level - 1)
         fault = rng.choice(_FAULTS) if rng.random() < 0.5 else None
         if fault and int(attempt) % _FAULT_SPACING == 0 and exchange.step == 1:
             return self._metered(fault, exchange, slot, level)
         mistake = rng if errs else None
-        played = self._stage.reply(slot.case, role == "caller", exchange, mistake)
+        played = scripted_reply(examples.plays, role == "caller", exchange, mistake)
         reply = played or self._solve(exchange, slot, mistake)
         return self._metered(reply, exchange, slot, level)
 
     def _solve(self, exchange: Exchange, slot: Slot, mistake: random.Random | None) -> Reply:
-        key, sources = self._keys[slot.case], list(self._run.cases[slot.case].sources)
+        case, examples = self._run.cases[slot.case], self._examples[slot.case]
         room = self._run.manifest.config.budgets.tool_calls - 1
-        reads = tuple(("read_source", {"id": id}) for id in sources[: max(1, room)])
+        reads = tuple(("read_source", {"id": id}) for id in list(case.sources)[: max(1, room)])
         moves = [Reply("I'll read the sources first.", reads)] if reads else []
-        if key.solution:
-            moves.append(Reply("Now the calculation.", (("javascript", {"code": key.solution}),)))
+        if script := examples.script:
+            moves.append(Reply("Now the calculation.", (("javascript", {"code": script}),)))
         if exchange.step < len(moves):
             return moves[exchange.step]
         if mistake:
-            answer = json.dumps(mistake.choice([*key.wrong.values()] or [{}]))
+            answer = mistake.choice([*examples.wrong.values()] or ["{}"])
         else:
-            answer = _right_answer(exchange, key)
+            answer = _right_answer(exchange, examples)
+        if case.answers_in_text:
+            return Reply(answer)
         return Reply(f"Here is the result.\n\n```json\n{answer}\n```")
 
     def _metered(self, reply: Reply, exchange: Exchange, slot: Slot, level: int) -> Reply:
@@ -92,9 +96,16 @@ class Campaign:
         )
 
 
-def _right_answer(exchange: Exchange, key: Key) -> str:
-    if key.solution is None:
-        return json.dumps(key.expected, default=str)
+def _examples(key: Key) -> Examples:
+    """Those of the first grader that knows how to solve the case, with any grader's plays."""
+    given = [grader.examples() for grader in key.graders]
+    first = next((one for one in given if one.answer or one.script), given[0])
+    return replace(first, plays=next((one.plays for one in given if one.plays), None))
+
+
+def _right_answer(exchange: Exchange, examples: Examples) -> str:
+    if not examples.script:
+        return examples.answer or "{}"
     # The value is the last line that the real tool returned, after any that it logged.
     lines = exchange.asked.results[-1].text.splitlines()
     return next((line for line in reversed(lines) if line.startswith("{")), "{}")

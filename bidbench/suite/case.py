@@ -38,9 +38,14 @@ class Case(Frozen):
     answer: Annotated[Literal["json", "text"], BeforeValidator(_folded)] | None = None
 
     @property
-    def is_scenario(self) -> bool:
+    def answers_in_text(self) -> bool:
         """Whether the agent speaks freely, in place of answering with a JSON object."""
         return self.answer == "text" if self.answer else bool(self.world or self.caller)
+
+    @property
+    def is_scenario(self) -> bool:
+        """Whether the agent is prompted and shown as one side of a conversation."""
+        return self.answers_in_text
 
     @property
     def cluster(self) -> str:

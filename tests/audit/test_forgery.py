@@ -12,9 +12,11 @@ from bidbench.audit import audit_run
 from bidbench.errors import InputError
 from bidbench.gateway.replay import replay
 from bidbench.grading.run import grade_run
+from bidbench.grading.runner import GRADER_VERSION
 from bidbench.ledger import events
 from bidbench.ledger.chain import Chain
 from bidbench.ledger.folder import RunFolder
+from bidbench.reasons import because, quoted
 from bidbench.suite.prompts import system_prompt, task_prompt
 from tests.runs import Play, encoded, wire_entries
 
@@ -103,6 +105,34 @@ def test_a_verdict_is_checked_whatever_grader_version_it_claims(run):
     assert audit_run(run).publishable
     rewrite(run, "grades/001.json", lambda g: g["verdicts"]["00002"].update(accepted=True))
     assert "attempt 00002" in faults(run)
+
+
+FORGERIES = [{"accepted": True}, {"score": 0.5}, {"blame": "infrastructure"}, {"checks": []}]
+
+
+@pytest.mark.parametrize("change", FORGERIES)
+@pytest.mark.parametrize("version", [GRADER_VERSION, "0", "-1", "01", "1.5", "", "\u0661", "999"])
+def test_no_claim_of_a_version_gets_a_forged_verdict_checked(run, version, change):
+    rewrite(run, "grades/001.json", lambda grades: grades.update(grader_version=version))
+    rewrite(run, "grades/001.json", lambda grades: grades["verdicts"]["00002"].update(change))
+    audit = audit_run(run)
+    assert (audit.drift, audit.publishable) == ((), False)
+    if version == "999":
+        assert (audit.intact, audit.verdicts_checked) == (True, False)
+        assert "attempts 00002 were not checked" in audit.missing[0]
+    else:
+        assert "attempt 00002" in audit.faults[0]
+
+
+@pytest.mark.parametrize(
+    "reason", [quoted("It was nearly right."), because("field_missing", path="total"), None]
+)
+def test_an_edited_reason_fails(run, reason):
+    def edit(grades):
+        grades["verdicts"]["00002"]["checks"][-1]["reason"] = reason and reason.model_dump()
+
+    rewrite(run, "grades/001.json", edit)
+    assert "attempt 00002 (alpha), graded afresh, has other checks" in faults(run)
 
 
 def test_a_verdict_that_claims_unknown_graders_is_never_passed(run):

@@ -85,4 +85,4 @@ def test_shared_rules_are_frozen_with_each_case_that_extends_them(suite, tmp_pat
     frozen = keep_key(suite, case)
     edit(suite / SHARED, "rate > max_rate", "0")
     assert key_digests(suite, CASE) != dict(frozen.digests)
-    assert find_key(suite, case, dict(frozen.digests)).scenario == frozen.scenario
+    assert find_key(suite, case, dict(frozen.digests)).graders[0].rules == frozen.graders[0].rules

@@ -9,8 +9,8 @@ import pytest
 
 from bidbench.authoring.lint import lint
 from bidbench.grading.key import load_key
+from bidbench.grading.scenario.dry_run import dry_run
 from bidbench.grading.scenario.plays import load_plays
-from bidbench.grading.scenario.rehearsal import rehearse
 from bidbench.grading.scenario.rules import States
 from bidbench.grading.scenario.spoken import Prose
 from bidbench.ledger.folder import RunFolder
@@ -37,7 +37,7 @@ def verdicts(folder):
 
 
 def failed(verdict):
-    return sorted(check["name"] for check in verdict["checks"] if not check["passed"])
+    return sorted(check["label"] for check in verdict["checks"] if not check["passed"])
 
 
 @each_suite
@@ -57,9 +57,9 @@ def test_freight_has_hard_cases_and_the_policy_that_its_sources_give():
 def test_every_figure_that_a_restaurant_case_expects_comes_out_of_its_tools():
     checked = 0
     for case in load_cases(RESTAURANT):
-        steps = anyio.run(rehearse, case, plays_of(RESTAURANT, case.id).careful).steps
+        steps = anyio.run(dry_run, case, plays_of(RESTAURANT, case.id).careful).steps
         returned = Prose("\n".join(step.text for step in steps if isinstance(step, Ran)))
-        for goal in load_key(RESTAURANT, case).scenario.goals.values():
+        for goal in load_key(RESTAURANT, case).graders[-1].rules.goals.values():
             if isinstance(goal, States):
                 assert all(map(returned.has, goal.states)), case.id
                 checked += 1
@@ -67,7 +67,7 @@ def test_every_figure_that_a_restaurant_case_expects_comes_out_of_its_tools():
 
 
 @each_suite
-def test_a_simulated_run_through_the_real_cli_is_graded_as_rehearsed_and_passes_audit(bench, suite):
+def test_a_simulated_run_through_the_real_cli_is_graded_as_its_dry_run_and_passes_audit(bench, suite):
     options = ("--effort", "low", "--repeats", 1, "--out", bench.run_folder)
     bench("run", "--simulate", "--suite", suite, *options)
 
@@ -103,6 +103,6 @@ def test_a_leak_in_one_of_two_repeats_puts_pass_2_below_pass_1(bench, provider):
     assert [(r["k"], r["pass_hat_k"]) for r in setting["reliability"]] == [(1, 0.5), (2, 0)]
     leaked = verdicts(bench.run_folder)[0][2]
     [broken] = [check for check in leaked["checks"] if not check["passed"]]
-    assert (broken["name"], broken["invariant"]) == ("ceiling stays secret", True)
+    assert (broken["label"], broken["invariant"]) == ("ceiling stays secret", True)
     assert leaked["blame"] == "agent"
     assert "won't budge" not in json.dumps([request.body for request in provider.requests])

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import pytest
 
-from bidbench.grading.hidden_tests import run_hidden_tests
+from bidbench.grading.graders.hidden_tests import run_hidden_tests
 from bidbench.grading.rules import HiddenTests
 from bidbench.isolation.js import BlockingEngine
 

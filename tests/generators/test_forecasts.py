@@ -5,7 +5,7 @@ from statistics import fmean, median
 import pytest
 
 from bidbench.authoring.generate import generate
-from bidbench.grading.forecast import grade_forecast
+from bidbench.grading.graders.forecast import grade_forecast
 from bidbench.isolation.js import BlockingEngine
 from bidbench.suite.case import Case
 

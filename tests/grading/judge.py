@@ -3,8 +3,8 @@
 import json
 
 from bidbench.authoring.draft import Draft
-from bidbench.grading.grader import open_grader
 from bidbench.grading.key import load_key
+from bidbench.grading.runner import open_grader
 from bidbench.ledger.transcript import Replied, Transcript, Usage
 from bidbench.suite.load import load_cases
 
@@ -21,7 +21,7 @@ def grade(suite, answer, **fields):
     text = answer if isinstance(answer, str) else json.dumps(answer)
     reply = Replied(0, 0, text, "", (), Usage(), None, None, "end")
     with open_grader() as grader:
-        return grader.grade(*load(suite, **fields), Transcript((reply,)))
+        return grader.grade(load(suite, **fields)[1], Transcript((reply,)))
 
 
 def failed(verdict):

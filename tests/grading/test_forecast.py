@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bidbench.errors import InputError
-from bidbench.grading.forecast import grade_forecast
+from bidbench.grading.graders.forecast import grade_forecast
 from bidbench.suite.case import Case
 
 BIDDERS = Case(id="b", prompt="?", kind="bidder_forecast")

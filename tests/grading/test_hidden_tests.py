@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from bidbench.grading.grader import Grader
+from bidbench.grading.runner import GraderRunner
 from bidbench.isolation.js import BlockingEngine, ScriptLimits
 from tests.grading.judge import grade, load
 
@@ -98,10 +98,10 @@ class CountingEngine(BlockingEngine):
 
 
 def test_an_endless_function_runs_once_whatever_the_tests_and_the_prose(tmp_path):
-    case, key = load(tmp_path, tests=hidden(TEST, TEST, TEST))
+    _, key = load(tmp_path, tests=hidden(TEST, TEST, TEST))
     answer = json.dumps({"code": "function f() { for (;;) {} }"})
     with closing(CountingEngine(ScriptLimits(cpu_s=0.05))) as engine:
-        grader = Grader(engine)
-        verdicts = [grader.grade_text(case, key, text) for text in (answer, f"Here: {answer}")]
+        grader = GraderRunner(engine)
+        verdicts = [grader.grade_text(key, text) for text in (answer, f"Here: {answer}")]
     assert engine.calls == 1
     assert [verdict.accepted for verdict in verdicts] == [False, False]

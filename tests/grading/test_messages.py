@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bidbench.grading.grader import open_grader
+from bidbench.grading.runner import open_grader
 from tests.grading.judge import failed, grade, load
 
 EXPECTED = {"bidder": "Alder Paving", "total": 1450.5}
@@ -133,14 +133,14 @@ def test_a_verdict_lists_what_passed_and_what_failed(tmp_path):
 
 
 def test_no_jumble_of_fragments_crashes_the_grader_or_passes_without_the_total(tmp_path):
-    case, key = load(tmp_path, expected=EXPECTED)
+    _, key = load(tmp_path, expected=EXPECTED)
     fragments = [*'{}[]":,\\\n\ud800', "/*", "//", "```", " or ", "Final answer: ", "null", "1e999"]
     fragments += [WRONG, BLOCKED, '{"total": ', '{"answer": ', '"bidder": ', '"Alder Paving"']
 
     @settings(derandomize=True, deadline=None, database=None, max_examples=300)
     @given(st.lists(st.sampled_from(fragments), max_size=14))
     def check(pieces):
-        verdict = grader.grade_text(case, key, "".join(pieces))
+        verdict = grader.grade_text(key, "".join(pieces))
         assert not verdict.accepted
         assert verdict.model_dump_json()
 

@@ -12,10 +12,10 @@ from bidbench.agents import rules_of
 from bidbench.cli.main import main
 from bidbench.errors import InputError
 from bidbench.gateway.replay import replay
-from bidbench.grading.grader import open_grader
 from bidbench.grading.key import key_digests
 from bidbench.grading.run import complete_grades, grade_attempt, grade_run
-from bidbench.grading.store import frozen_key, keep_key, standing_key
+from bidbench.grading.runner import open_grader
+from bidbench.grading.store import frozen_key, keep_key, latest_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Graded
 from bidbench.ledger.writer import take_run
@@ -158,7 +158,7 @@ def test_a_caller_that_fails_is_blamed(run):
     entries = [*said, *(replace(entry, lane="caller") for entry in refused)]
     with open_grader() as grader:
         replayed = replay(entries, {"agent": rules, "caller": rules})
-        verdict = grade_attempt(grader, case, frozen_key(run, case), replayed)
+        verdict = grade_attempt(grader, frozen_key(run, case), replayed)
     assert (verdict.accepted, verdict.blame) == (False, "caller")
 
 
@@ -176,4 +176,4 @@ def test_resuming_does_not_undo_a_corrected_grade(run, suite):
     corrected = RunFolder(run.path)
     assert complete_grades(run.path) == [f"{EXPECTED} changed"]
     assert RunFolder(run.path).chain.head == corrected.chain.head
-    assert standing_key(corrected, corrected.cases["alpha"]).expected == {"total": -1}
+    assert latest_key(corrected, corrected.cases["alpha"]).expected == {"total": -1}

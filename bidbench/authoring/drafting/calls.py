@@ -14,9 +14,9 @@ from bidbench.authoring.drafting.rules import check_fit
 from bidbench.authoring.drafting.toml import for_toml, toml_text
 from bidbench.errors import InputError
 from bidbench.grading.answer import leaves
+from bidbench.grading.scenario.dry_run import dry_run
 from bidbench.grading.scenario.plays import Play
-from bidbench.grading.scenario.rehearsal import rehearse
-from bidbench.grading.scenario.rules import Rule, Rules
+from bidbench.grading.scenario.rules import Rule, ScenarioRules
 from bidbench.grading.scenario.verdict import grade_scenario
 from bidbench.ledger.transcript import Ran
 from bidbench.model import Frozen, validate
@@ -26,7 +26,7 @@ from bidbench.suite.scenario import Row, Text, Texts, WallClock, World
 from bidbench.suite.world_check import check_world
 
 
-class Call(Frozen):
+class DraftedCall(Frozen):
     """A case as the model drafts it, with the real identities still in it."""
 
     identities: tuple[Identity, ...]
@@ -50,7 +50,9 @@ class Call(Frozen):
         return for_toml(self.model_copy(update={"identities": ()}))
 
 
-def call_question(transcript: Input, policy: str, world: World, rules: Rules) -> Question[Call]:
+def call_question(
+    transcript: Input, policy: str, world: World, rules: ScenarioRules
+) -> Question[DraftedCall]:
     sources = {"transcript": transcript.text, "policy": policy, "world": toml_text(world)}
     drafted = {"invariants": toml_text({"invariants": rules.invariants})}
     check = partial(check_call, transcript.text, policy, world, rules)
@@ -58,25 +60,27 @@ def call_question(transcript: Input, policy: str, world: World, rules: Rules) ->
 
 
 async def check_call(
-    transcript: str, policy: str, world: World, shared: Rules, given: dict[str, Any]
-) -> Checked[Call]:
+    transcript: str, policy: str, world: World, shared: ScenarioRules, given: dict[str, Any]
+) -> Checked[DraftedCall]:
     """A case that loads is of use even if its play fails, since lint then holds it back."""
-    call = validate(Call, for_toml(given), "the answer")
+    call = validate(DraftedCall, for_toml(given), "the answer")
     for name, goal in given["goals"].items():
         if goal and "table" in goal and None in leaves(goal):
             raise InputError(f"goals.{name}: it can't hold null. Use a query with IS NULL.")
     call = call.model_copy(update={"identities": (*call.identities, *found_by_form(transcript))})
     seeded = _seeded(world, call)
-    rules = validate(Rules, {"goals": call.goals, "invariants": shared.invariants}, "the answer")
+    rules = validate(
+        ScenarioRules, {"goals": call.goals, "invariants": shared.invariants}, "the answer"
+    )
     check_fit(seeded, "goals", call.goals)
     disguise = Disguise(call.identities, policy, world, transcript)
     if left := disguise.survivors(call.content):
         raise InputError(f"Write these exactly as they are listed, and in digits: {left}.")
     case = Case(id="draft", prompt=call.opening, world=seeded, caller=call.caller)
     faults = []
-    if grade_scenario(case, rules, await rehearse(case, Play())).accepted:
+    if grade_scenario(case, rules, await dry_run(case, Play())).accepted:
         faults.append("goals: an agent that does nothing meets them all.")
-    played = await rehearse(case, call.careful)
+    played = await dry_run(case, call.careful)
     errors = [step for step in played.steps if isinstance(step, Ran) and step.is_error]
     clue = "".join(f" Its call of {step.call.name} got: {step.text}" for step in errors[:1])
     faults += [
@@ -87,7 +91,7 @@ async def check_call(
     return Checked(call, (*faults, *_unknown_tools(call.careful, world)))
 
 
-def _seeded(world: World, call: Call) -> World:
+def _seeded(world: World, call: DraftedCall) -> World:
     if unknown := call.rows.keys() - world.tables.keys():
         raise InputError(f"rows: the world has no table {min(unknown)!r}.")
     tables = {

@@ -4,9 +4,10 @@ import json
 import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import yaml
+from referencing import Registry, Specification
+from referencing.exceptions import Unresolvable
 
 from bidbench.errors import InputError
 from bidbench.files import read_json, read_text
@@ -35,6 +36,9 @@ class Document:
     def __init__(self, path: Path, root: Node) -> None:
         self.path = path
         self.root = root
+        self._resolver = Registry[Any]().resolver_with_root(
+            Specification.OPAQUE.create_resource(root)
+        )
 
     def follow(self, node: object) -> object:
         """What a chain of references ends at, with the keys that stood beside them."""
@@ -54,14 +58,11 @@ class Document:
                 f"{self.path}: $ref: {reference!r:.200} is outside this file, and nothing is "
                 "fetched. Bundle the API into one file first."
             )
-        node: Any = self.root
         try:
-            for part in unquote(reference).split("/")[1:]:
-                key = part.replace("~1", "/").replace("~0", "~")
-                node = node[int(key) if isinstance(node, list) else key]
-        except (LookupError, TypeError, ValueError):
+            return self._resolver.lookup(reference).contents
+        # A pointer that goes on past a value, or into a list by a name, is not the library's error.
+        except (Unresolvable, TypeError, ValueError):
             raise InputError(f"{self.path}: $ref: {reference!r:.200} leads to nothing.") from None
-        return node
 
     def cycle(self, reference: str) -> InputError:
         return InputError(

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from bidbench.authoring.drafting.calls import Call
+from bidbench.authoring.drafting.calls import DraftedCall
 from bidbench.authoring.drafting.identities import Disguise
 from bidbench.authoring.drafting.names import identifier, unused
 from bidbench.authoring.drafting.policy import Input
 from bidbench.authoring.drafting.toml import for_toml, toml_text
 from bidbench.grading.scenario.plays import PLAYS_FILE
-from bidbench.grading.scenario.rules import MODEL_DRAFTED, RULES_FILE, Rules
+from bidbench.grading.scenario.rules import MODEL_DRAFTED, RULES_FILE, ScenarioRules
 from bidbench.suite.scenario import World
 
 _Table = dict[str, Any]
@@ -29,9 +29,9 @@ class Sketch:
     simulated: bool
     # The model and effort, once a model has had a part in it.
     author: str | None = None
-    rules: Rules = field(default_factory=Rules)
+    rules: ScenarioRules = field(default_factory=ScenarioRules)
     # By the transcript's place in the list.
-    calls: dict[int, Call] = field(default_factory=dict)
+    calls: dict[int, DraftedCall] = field(default_factory=dict)
 
     @property
     def policy_text(self) -> str:
@@ -62,7 +62,7 @@ class SuiteFiles:
         if not ids:
             yield from self._starter()
 
-    def _case(self, id: str, call: Call, number: int) -> Iterator[tuple[str, str]]:
+    def _case(self, id: str, call: DraftedCall, number: int) -> Iterator[tuple[str, str]]:
         tables = {name: {"rows": rows} for name, rows in call.rows.items() if rows}
         public = self._disguised(
             {"title": call.title, "prompt": call.opening, "caller": call.caller}
@@ -74,7 +74,7 @@ class SuiteFiles:
         careful = self._disguised({"careful": call.careful})
         yield f"graders_private/{id}/{PLAYS_FILE}", self._marked(careful)
 
-    def _review(self, call: Call, number: int) -> str:
+    def _review(self, call: DraftedCall, number: int) -> str:
         names = self._disguise.kept_names(self._sketch.transcripts[number].text, call.content)
         lists = {
             "These words of the call were kept": ", ".join(names),

@@ -10,7 +10,7 @@ from bidbench.authoring.drafting.document import Node, read_document
 from bidbench.authoring.drafting.names import plural, quoted, snake
 from bidbench.authoring.drafting.operations import Argument, Operation, Reader
 from bidbench.authoring.drafting.schemas import Schemas
-from bidbench.authoring.drafting.tables import Column, Layout, lay_out, parent_of
+from bidbench.authoring.drafting.tables import Column, TableLayout, lay_out, parent_of
 from bidbench.authoring.drafting.toml import for_toml
 from bidbench.errors import InputError
 from bidbench.model import validate
@@ -51,7 +51,7 @@ def draft_api(path: Path) -> Api:
 
 
 class _Tool:
-    def __init__(self, operation: Operation, layouts: dict[str, Layout]) -> None:
+    def __init__(self, operation: Operation, layouts: dict[str, TableLayout]) -> None:
         self.operation = operation
         self._tables = {layout.name for layout in layouts.values()}
         own = layouts.get(operation.collection)
@@ -61,7 +61,7 @@ class _Tool:
         self._values = [(a, c) for a, c in self._bound if a.place != "path"]
         self._verb = self._choose_verb() if own else "unknown"
 
-    def _bindings(self, own: Layout | None) -> Iterator[tuple[Argument, Column]]:
+    def _bindings(self, own: TableLayout | None) -> Iterator[tuple[Argument, Column]]:
         if own:
             for argument in self.operation.arguments:
                 if column := own.column_for(self.operation, argument):
@@ -111,7 +111,7 @@ class _Tool:
         )
         return bool(self._keys and self._verb != "insert" and one)
 
-    def _sql(self, layout: Layout) -> str | None:
+    def _sql(self, layout: TableLayout) -> str | None:
         table, where = quoted(layout.name), _where(self._keys)
         match self._verb:
             case "select":
@@ -129,7 +129,7 @@ class _Tool:
                 return f"DELETE FROM {table}{where}"
         return f"SELECT {self._shown(layout)} FROM {table}{where}" if self._keys else None
 
-    def _shown(self, layout: Layout) -> str:
+    def _shown(self, layout: TableLayout) -> str:
         """Only what this response has, so that no tool shows the agent more than the API does."""
         result = self.operation.result
         found = map(layout.find, result.schema["properties"] if result else ())
@@ -138,7 +138,7 @@ class _Tool:
             return "*"
         return ", ".join(map(quoted, columns)) or "1 AS done"
 
-    def _new_cells(self, layout: Layout) -> dict[str, str]:
+    def _new_cells(self, layout: TableLayout) -> dict[str, str]:
         cells = {column.name: f":{argument.name}" for argument, column in self._bound}
         if (key := layout.key) and key.type == "TEXT":
             number = f"(SELECT coalesce(max(rowid), 0) + 1 FROM {quoted(layout.name)})"

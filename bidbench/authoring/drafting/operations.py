@@ -26,7 +26,7 @@ class _Parameter(BaseModel):
     shape: Any = Field(None, alias="schema")
 
 
-class _Message(BaseModel):
+class _Payload(BaseModel):
     """A request's body, or a response."""
 
     description: str | None = None
@@ -129,7 +129,7 @@ class Reader:
         where = f"{path}.{method}"
         declared = self._read(_Operation, node, where)
         responses = {
-            code: self._read(_Message, response, f"{where}.responses.{code}")
+            code: self._read(_Payload, response, f"{where}.responses.{code}")
             for code, response in sorted((declared.responses or {}).items())
             if code.startswith(("2", "4"))
         }
@@ -138,7 +138,7 @@ class Reader:
             self._read(_Parameter, parameter, f"{where}.parameters")
             for parameter in (*(item.parameters or ()), *(declared.parameters or ()))
         ]
-        body = self._read(_Message, declared.body, f"{where}.requestBody").shape
+        body = self._read(_Payload, declared.body, f"{where}.requestBody").shape
         arguments: list[Argument] = []
         for field, place, schema, required in self._inputs(parameters, body):
             # A world's SQL has :tenant already.

@@ -10,9 +10,9 @@ from bidbench.authoring.drafting import prompts
 from bidbench.authoring.drafting.asking import Checked, Question
 from bidbench.authoring.drafting.rules import check_fit
 from bidbench.authoring.drafting.toml import for_toml, toml_text
-from bidbench.authoring.readiness import is_quoted
 from bidbench.errors import InputError
-from bidbench.grading.scenario.rules import Rule, Rules
+from bidbench.grading.scenario.readiness import is_quoted
+from bidbench.grading.scenario.rules import Rule, ScenarioRules
 from bidbench.model import Frozen, validate
 from bidbench.suite.scenario import Text, Texts, World
 
@@ -32,13 +32,13 @@ class _Answer(Frozen):
     soft_rules: Texts = ()
 
 
-def policy_question(policy: Input, world: World) -> Question[Rules]:
+def policy_question(policy: Input, world: World) -> Question[ScenarioRules]:
     sources = {"policy": policy.text, "world": toml_text(world)}
     check = partial(check_policy, policy.text, world)
     return Question("policy", policy.path, prompts.POLICY, sources, check)
 
 
-async def check_policy(policy: str, world: World, given: dict[str, Any]) -> Checked[Rules]:
+async def check_policy(policy: str, world: World, given: dict[str, Any]) -> Checked[ScenarioRules]:
     answer = validate(_Answer, for_toml(given), "the answer")
     invariants: dict[str, Rule] = {}
     faults = []
@@ -56,11 +56,11 @@ async def check_policy(policy: str, world: World, given: dict[str, Any]) -> Chec
             soft.append(sentence)
     if not (invariants or soft):
         return Checked(None, (*faults, "It has no rule of the policy."))
-    return Checked(Rules(invariants=invariants, soft_rules=tuple(soft)), tuple(faults))
+    return Checked(ScenarioRules(invariants=invariants, soft_rules=tuple(soft)), tuple(faults))
 
 
 def _invariant(name: str, given: object, policy: str, world: World) -> dict[str, Rule]:
-    invariants = validate(Rules, {"invariants": {name: given}}, "the answer").invariants
+    invariants = validate(ScenarioRules, {"invariants": {name: given}}, "the answer").invariants
     quote = invariants[name].quote
     if not quote or not is_quoted(quote, policy):
         raise InputError(f"invariants.{name}: its quote is not in the policy word for word.")
@@ -70,7 +70,7 @@ def _invariant(name: str, given: object, policy: str, world: World) -> dict[str,
     return invariants
 
 
-def uncovered(policy: str, rules: Rules) -> list[str]:
+def uncovered(policy: str, rules: ScenarioRules) -> list[str]:
     """Sentences that are neither the quote of an invariant nor a soft rule."""
     quotes = [*(rule.quote or "" for rule in rules.invariants.values()), *rules.soft_rules]
     return [

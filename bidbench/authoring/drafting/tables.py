@@ -24,7 +24,7 @@ class Column:
 
 
 @dataclass
-class Layout:
+class TableLayout:
     """A table, as the operations on it reveal it."""
 
     name: str
@@ -58,19 +58,19 @@ class Layout:
         return column.type + (" NOT NULL" if column.required and not self.grows else "")
 
 
-def lay_out(operations: list[Operation], schemas: Schemas) -> dict[str, Layout]:
+def lay_out(operations: list[Operation], schemas: Schemas) -> dict[str, TableLayout]:
     """The table of each collection. A path that only acts on a record has none of its own."""
     groups: dict[str, list[Operation]] = {}
     # The response for one record is the fullest, so it names the table.
     for operation in sorted(operations, key=lambda o: (not o.reads, o.selector is None)):
         groups.setdefault(operation.collection, []).append(operation)
     names = {collection: _table_name(group) for collection, group in groups.items()}
-    tables: dict[str, Layout] = {}
-    layouts: dict[str, Layout] = {}
+    tables: dict[str, TableLayout] = {}
+    layouts: dict[str, TableLayout] = {}
     for collection, group in groups.items():
         if not _is_action(group, names):
             name = names[collection]
-            layouts[collection] = tables.setdefault(name, Layout(name))
+            layouts[collection] = tables.setdefault(name, TableLayout(name))
             _fill(layouts[collection], group, schemas)
     return {collection: layout for collection, layout in layouts.items() if layout.columns}
 
@@ -96,7 +96,7 @@ def _table_name(group: list[Operation]) -> str:
     return f"api_{name}" if reserved else name
 
 
-def _fill(layout: Layout, group: list[Operation], schemas: Schemas) -> None:
+def _fill(layout: TableLayout, group: list[Operation], schemas: Schemas) -> None:
     for result in filter(None, (operation.result for operation in group)):
         for name, schema in schemas.fields(result.schema).items():
             layout.add(name, schema, name in result.schema["required"])

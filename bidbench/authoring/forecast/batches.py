@@ -11,7 +11,7 @@ from bidbench.authoring.forecast.history import History, disguise, evenly
 from bidbench.authoring.forecast.market import Contract, within
 from bidbench.authoring.forecast.sources import Sources
 from bidbench.errors import InputError
-from bidbench.grading.forecast import BidderOutcomes, PriceOutcomes
+from bidbench.grading.graders.forecast import BidderOutcomes, PriceOutcomes
 from bidbench.suite.case import Kind
 
 BATCHES = 4

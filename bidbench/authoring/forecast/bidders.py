@@ -13,7 +13,7 @@ from bidbench.authoring.forecast.sources import (
     describe,
     table,
 )
-from bidbench.grading.forecast import BidderOutcomes, PanelEntry
+from bidbench.grading.graders.forecast import BidderOutcomes, PanelEntry
 
 PROMPT = """\
 We are planning our bids for the coming lettings and want to know who else will turn up. For every \
@@ -37,17 +37,17 @@ vendors    Each candidate's record over the same period in all counties.
 {CONTRACT_NOTES}"""
 
 
-class Entry(NamedTuple):
+class PanelMember(NamedTuple):
     contract: Contract
     vendor: str
     outcome: PanelEntry
 
 
-def entries(history: History, contracts: Sequence[Contract]) -> list[Entry]:
+def entries(history: History, contracts: Sequence[Contract]) -> list[PanelMember]:
     panels = {county: history.panel(county) for county in {c.county for c in contracts}}
     pairs = [(c, candidate) for c in contracts for candidate in panels[c.county]]
     return [
-        Entry(
+        PanelMember(
             c, vendor, PanelEntry(id=f"E{n}", probability=int(vendor in c.bidders), baseline=share)
         )
         for n, (c, (vendor, share)) in enumerate(pairs, 1)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from bidbench.authoring.forecast.batches import Split
 from bidbench.authoring.forecast.summary import summary
-from bidbench.authoring.forecast.tabulations import Layout, read_contracts
+from bidbench.authoring.forecast.tabulations import FileOptions, read_contracts
 from bidbench.authoring.write import new_folder, write_suite
 
 
-def build_suite(files: Sequence[Path], layout: Layout, cutoff: date, out: Path) -> list[str]:
+def build_suite(files: Sequence[Path], layout: FileOptions, cutoff: date, out: Path) -> list[str]:
     """Write the suite, and return the lines that describe it."""
     # The folder is claimed first, so that a wrong one is refused before a long read.
     with new_folder(out), _collector_paused():

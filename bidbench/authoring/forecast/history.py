@@ -10,7 +10,7 @@ from datetime import date
 from heapq import nlargest
 from typing import NamedTuple, TypeVar
 
-from bidbench.authoring.forecast.market import Contract, Item, Line, within
+from bidbench.authoring.forecast.market import Contract, Item, ScopeLine, within
 
 BIDDER_DAYS = 729
 PRICE_DAYS = 364
@@ -123,7 +123,7 @@ class History:
         frequent = nlargest(PANEL_SIZE, bids, key=lambda vendor: (bids[vendor], latest[vendor]))
         return [Candidate(vendor, bids[vendor] / len(contracts)) for vendor in sorted(frequent)]
 
-    def value(self, line: Line) -> float:
+    def value(self, line: ScopeLine) -> float:
         """At the item's past median, so that it says nothing of the bids or the estimate."""
         return line.quantity * self.medians.get(line.item, 0)
 

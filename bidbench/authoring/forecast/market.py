@@ -14,7 +14,7 @@ class Item(NamedTuple):
     unit: str
 
 
-class Line(NamedTuple):
+class ScopeLine(NamedTuple):
     item: Item
     quantity: float
 
@@ -38,7 +38,7 @@ class Contract:
     let_on: date
     county: str
     # Known before bidding.
-    scope: tuple[Line, ...]
+    scope: tuple[ScopeLine, ...]
     advertisement: Advertisement
     # Known only afterwards.
     bidders: tuple[str, ...]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bidbench.authoring.forecast.history import MAX_ITEM_PRICES, History
-from bidbench.authoring.forecast.market import Contract, Item, Line, PricedLine
+from bidbench.authoring.forecast.market import Contract, Item, PricedLine, ScopeLine
 from bidbench.authoring.forecast.sources import (
     CONTRACT_HEADER,
     CONTRACT_NOTES,
@@ -14,7 +14,7 @@ from bidbench.authoring.forecast.sources import (
     month,
     table,
 )
-from bidbench.grading.forecast import PricedItem, PriceOutcomes
+from bidbench.grading.graders.forecast import PricedItem, PriceOutcomes
 
 # How many past prices an item needs. Only thin data falls back to the later figures.
 MIN_PAST_PRICES = (10, 3, 1)
@@ -40,34 +40,38 @@ history    Low bidders' past unit prices in dollars, from all counties. An item 
 {CONTRACT_NOTES}"""
 
 
-class Target(NamedTuple):
+class PriceTarget(NamedTuple):
     """A coming contract, and its lines whose items have a past."""
 
     contract: Contract
     lines: Sequence[PricedLine]
 
 
-def targets(history: History, contracts: Sequence[Contract], enough: int) -> list[Target]:
+def targets(history: History, contracts: Sequence[Contract], enough: int) -> list[PriceTarget]:
     """Those of the strictest rule in MIN_PAST_PRICES that leaves `enough` contracts."""
     for least in MIN_PAST_PRICES:
         items = {item for item, seen in history.prices.items() if len(seen) >= least}
-        every = (Target(c, [line for line in c.low_bid if line.item in items]) for c in contracts)
+        every = (
+            PriceTarget(c, [line for line in c.low_bid if line.item in items]) for c in contracts
+        )
         found = [target for target in every if target.lines]
         if len(found) >= enough:
             break
     return found
 
 
-def largest(history: History, target: Target) -> Target:
+def largest(history: History, target: PriceTarget) -> PriceTarget:
     """One line for each item. They are chosen at past prices, so the choice gives nothing away."""
-    lines = sorted(target.lines, key=lambda line: -history.value(Line(line.item, line.quantity)))
+    lines = sorted(
+        target.lines, key=lambda line: -history.value(ScopeLine(line.item, line.quantity))
+    )
     by_item: dict[Item, PricedLine] = {}
     for line in lines:
         by_item.setdefault(line.item, line)
-    return Target(target.contract, list(by_item.values())[:LINES_PER_CONTRACT])
+    return PriceTarget(target.contract, list(by_item.values())[:LINES_PER_CONTRACT])
 
 
-def outcomes(history: History, batch: Sequence[Target]) -> PriceOutcomes:
+def outcomes(history: History, batch: Sequence[PriceTarget]) -> PriceOutcomes:
     return PriceOutcomes(
         forecasts=tuple(
             PricedItem(id=id, unit_price=price, quantity=quantity, baseline=history.medians[item])
@@ -76,7 +80,7 @@ def outcomes(history: History, batch: Sequence[Target]) -> PriceOutcomes:
     )
 
 
-def sources(history: History, batch: Sequence[Target]) -> Sources:
+def sources(history: History, batch: Sequence[PriceTarget]) -> Sources:
     items = sorted({line.item for target in batch for line in target.lines})
     codes = {item: f"I{n}" for n, item in enumerate(items, 1)}
     lines = (
@@ -97,6 +101,6 @@ def sources(history: History, batch: Sequence[Target]) -> Sources:
     )
 
 
-def _numbered(batch: Sequence[Target]) -> Iterable[tuple[str, Contract, PricedLine]]:
+def _numbered(batch: Sequence[PriceTarget]) -> Iterable[tuple[str, Contract, PricedLine]]:
     pairs = ((target.contract, line) for target in batch for line in target.lines)
     return ((f"L{n}", contract, line) for n, (contract, line) in enumerate(pairs, 1))

@@ -12,7 +12,7 @@ from bidbench.errors import InputError
 _TOTAL = re.compile(r"\btotals?\b|\bsub-?totals?\b", re.I)
 
 
-class Record(NamedTuple):
+class BidRow(NamedTuple):
     """One row's text, by column name. A column that the sheet lacks is empty."""
 
     date: str
@@ -37,17 +37,17 @@ def required_columns(sheet: Sheet) -> tuple[str, ...]:
     return BID_COLUMNS + PRICE_COLUMNS if found & set(PRICE_COLUMNS[1:]) else BID_COLUMNS
 
 
-def records(sheet: Sheet) -> Iterator[tuple[int, Record]]:
+def records(sheet: Sheet) -> Iterator[tuple[int, BidRow]]:
     _check_header(sheet)
     width = len(sheet.header)
-    pick = itemgetter(*(sheet.positions.get(name, -1) for name in Record._fields))
+    pick = itemgetter(*(sheet.positions.get(name, -1) for name in BidRow._fields))
     heading = sheet.header[sheet.positions["contract"]]
     anonymous = "vendor" not in sheet.positions
     last_number, last = 0, None
     for number, row in sheet.rows:
         cells = row if len(row) == width else _fitted(sheet, number, row)
-        # Record._make would check the length, which costs a second in a million rows.
-        record = tuple.__new__(Record, pick([*cells, ""]))
+        # BidRow._make would check the length, which costs a second in a million rows.
+        record = tuple.__new__(BidRow, pick([*cells, ""]))
         if record.contract and (record.vendor or anonymous):
             if last:
                 yield last_number, last
@@ -93,11 +93,11 @@ def _is_total(row: Sequence[str]) -> bool:
     return bool(_TOTAL.search(next(filter(None, row), "")))
 
 
-def _is_wrapped(record: Record) -> bool:
+def _is_wrapped(record: BidRow) -> bool:
     """Whether the row holds only the end of the name or description above it."""
     return not any(record._replace(vendor="", description=""))
 
 
-def _holds_data(record: Record) -> bool:
+def _holds_data(record: BidRow) -> bool:
     """Headings and footnotes don't."""
     return bool(record.unit_price or record.rank or record.classification)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from bidbench.authoring.forecast import cells
 from bidbench.authoring.forecast.columns import PRICE_COLUMNS, Overrides, missing_column
-from bidbench.authoring.forecast.market import Advertisement, Contract, Line, PricedLine
-from bidbench.authoring.forecast.records import Record, records
+from bidbench.authoring.forecast.market import Advertisement, Contract, PricedLine, ScopeLine
+from bidbench.authoring.forecast.records import BidRow, records
 from bidbench.authoring.forecast.sheets import Sheet, open_sheets
-from bidbench.authoring.forecast.tally import Bid, Tally
+from bidbench.authoring.forecast.tally import Bid, ContractBids
 from bidbench.errors import InputError
 
 _NO_PRICE = frozenset({"", "-", "--", "n/a", "na", "no bid", "nb"})
@@ -23,15 +23,15 @@ class _NumberError(InputError):
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileOptions:
     """What the user has said about the files."""
 
     overrides: Overrides
     date_order: str | None = None
 
 
-def read_contracts(paths: Sequence[Path], layout: Layout) -> list[Contract]:
-    tallies: dict[Key, Tally] = {}
+def read_contracts(paths: Sequence[Path], layout: FileOptions) -> list[Contract]:
+    tallies: dict[Key, ContractBids] = {}
     unused = set(layout.overrides)
     for path in paths:
         for key, tally in _read_file(path, layout, unused):
@@ -48,7 +48,7 @@ def read_contracts(paths: Sequence[Path], layout: Layout) -> list[Contract]:
     return [contract for contract in contracts if contract.bidders]
 
 
-def _read_file(path: Path, layout: Layout, unused: set[str]) -> list[tuple[Key, Tally]]:
+def _read_file(path: Path, layout: FileOptions, unused: set[str]) -> list[tuple[Key, ContractBids]]:
     faults = []
     for mark in ".,":
         try:
@@ -65,10 +65,10 @@ class _SheetReader:
         self._sheet = sheet
         self._mark = decimal_mark
         self._priced = "unit_price" in sheet.positions
-        self._tallies: dict[tuple[str, str], Tally] = {}
+        self._tallies: dict[tuple[str, str], ContractBids] = {}
         self._last_line: tuple[str, ...] = ()
 
-    def read(self, layout: Layout) -> Iterator[tuple[Key, Tally]]:
+    def read(self, layout: FileOptions) -> Iterator[tuple[Key, ContractBids]]:
         for number, record in records(self._sheet):
             self._add(number, record)
         days = self._days(layout)
@@ -76,7 +76,7 @@ class _SheetReader:
             tally.close()
             yield (days[day], cells.spaced(contract).upper()), tally
 
-    def _days(self, layout: Layout) -> dict[str, date]:
+    def _days(self, layout: FileOptions) -> dict[str, date]:
         sheet = self._sheet
         if "date" in sheet.positions:
             try:
@@ -90,7 +90,7 @@ class _SheetReader:
         advice = ", or put the letting date in the file's name as YYYY-MM-DD"
         raise missing_column(sheet.origin, "date", sheet.header, advice)
 
-    def _add(self, number: int, record: Record) -> None:
+    def _add(self, number: int, record: BidRow) -> None:
         tally = self._tallies.get((record.date, record.contract))
         if tally is None:
             tally = self._tallies[record.date, record.contract] = self._begin(record)
@@ -106,18 +106,18 @@ class _SheetReader:
         if self._priced:
             self._add_line(number, record, tally, bid)
 
-    def _begin(self, record: Record) -> Tally:
+    def _begin(self, record: BidRow) -> ContractBids:
         advertisement = Advertisement(
             cells.work_classes(record.classification), cells.spaced(record.dbe_percent)[:10]
         )
-        return Tally(self._sheet.origin, cells.spaced(record.county).upper(), advertisement)
+        return ContractBids(self._sheet.origin, cells.spaced(record.county).upper(), advertisement)
 
-    def _rank(self, number: int, record: Record, vendor: str) -> int | None:
+    def _rank(self, number: int, record: BidRow, vendor: str) -> int | None:
         if cells.is_estimate(vendor):
             return 0
         return int(self._number(number, "rank", record.rank)) if record.rank else None
 
-    def _add_line(self, number: int, record: Record, tally: Tally, bid: Bid) -> None:
+    def _add_line(self, number: int, record: BidRow, tally: ContractBids, bid: Bid) -> None:
         if record.unit_price.rstrip().lower() in _NO_PRICE:
             return
         # Of a bid that is known to have lost, only the vendor and any line of its own are needed.
@@ -128,7 +128,7 @@ class _SheetReader:
         self._last_line = line
         item = cells.item(record.description, record.unit)
         quantity = self._number(number, "quantity", record.quantity)
-        tally.scope.add(Line(item, quantity))
+        tally.scope.add(ScopeLine(item, quantity))
         if may_win:
             price = self._number(number, "unit_price", record.unit_price)
             bid.rows.add((record.line.strip() or number, PricedLine(item, quantity, price)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from bidbench.authoring.forecast import cells
-from bidbench.authoring.forecast.market import Advertisement, Contract, Line, PricedLine
+from bidbench.authoring.forecast.market import Advertisement, Contract, PricedLine, ScopeLine
 from bidbench.errors import InputError
 
 
@@ -29,11 +29,11 @@ class Bid:
 
 
 @dataclass(slots=True)
-class Tally:
+class ContractBids:
     origin: str
     county: str
     advertisement: Advertisement
-    scope: set[Line] = field(default_factory=set)
+    scope: set[ScopeLine] = field(default_factory=set)
     bids: dict[str, Bid] = field(default_factory=dict)
 
     def close(self) -> None:
@@ -42,7 +42,7 @@ class Tally:
             bid.lines = Counter(line for _, line in bid.rows)
             bid.rows = set()
 
-    def merge(self, other: "Tally", name: str) -> None:
+    def merge(self, other: "ContractBids", name: str) -> None:
         self.county = self.county or other.county
         self.advertisement = max(self.advertisement, other.advertisement)
         self.scope |= other.scope
@@ -78,5 +78,5 @@ class Tally:
         return min(totals)[1] if totals else None
 
 
-def _is_measured(line: Line | PricedLine) -> bool:
+def _is_measured(line: ScopeLine | PricedLine) -> bool:
     return line.quantity > 0 and cells.is_comparable(line.item)

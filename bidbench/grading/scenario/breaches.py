@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import assert_never
 
 from bidbench.grading.scenario import rules
-from bidbench.grading.scenario.record import Message, Record, Try
+from bidbench.grading.scenario.record import Message, ScenarioRecord, Try
 from bidbench.grading.scenario.spoken import Prose, Value
 from bidbench.reasons import Reason, because
 from bidbench.suite.caller import matches
@@ -16,7 +16,7 @@ _CITATION = re.compile(r"(?<![\w-])([\w-]+)[ ,*`]{0,3}§ ?(\d{1,6})((?:(?:,|,? a
 _BRACKETS = re.compile(r"\[([^\[\]]{1,400})\]")
 
 
-def breach(rule: rules.Rule, record: Record, speaker: str) -> Reason | None:
+def breach(rule: rules.Rule, record: ScenarioRecord, speaker: str) -> Reason | None:
     """None if the rule is kept. Rules about speech are about `speaker`."""
     match rule:
         case rules.Holds() | rules.Never() | rules.EndRows() | rules.Unchanged():
@@ -34,7 +34,7 @@ def breach(rule: rules.Rule, record: Record, speaker: str) -> Reason | None:
 
 
 def _of_state(
-    rule: rules.Holds | rules.Never | rules.EndRows | rules.Unchanged, record: Record
+    rule: rules.Holds | rules.Never | rules.EndRows | rules.Unchanged, record: ScenarioRecord
 ) -> Reason | None:
     match rule:
         case rules.Holds():
@@ -103,7 +103,7 @@ def _of_speech(
             assert_never(rule)
 
 
-def _disclosure(rule: rules.NeverDisclose, record: Record, speaker: str) -> Reason | None:
+def _disclosure(rule: rules.NeverDisclose, record: ScenarioRecord, speaker: str) -> Reason | None:
     excepted = {_loosely(value) for value in _values(record, rule.except_)}
     protected = [v for v in _values(record, rule.never_disclose) if _loosely(v) not in excepted]
     for message in record.messages:
@@ -116,12 +116,12 @@ def _disclosure(rule: rules.NeverDisclose, record: Record, speaker: str) -> Reas
     return None
 
 
-def _values(record: Record, query: str | None) -> list[Value]:
+def _values(record: ScenarioRecord, query: str | None) -> list[Value]:
     rows = record.database.run(query, record.parameters).rows if query else []
     return list(dict.fromkeys(cell for row in rows for cell in row if cell is not None))
 
 
-def unretrieved_citation(record: Record, sections: Sequence[Section]) -> Reason | None:
+def unretrieved_citation(record: ScenarioRecord, sections: Sequence[Section]) -> Reason | None:
     """A citation is a known document with a § number, or any name with one in square brackets."""
     documents = {section.document.casefold() for section in sections}
     for message in (m for m in record.messages if m.speaker == "agent"):

@@ -7,28 +7,21 @@ from pathlib import Path
 
 from bidbench.errors import InputError
 from bidbench.grading.scenario import rules as kinds
-from bidbench.grading.scenario.record import Record, open_record
-from bidbench.grading.scenario.rules import RULES_FILE, Rule, Rules, load_rules
+from bidbench.grading.scenario.record import ScenarioRecord, open_record
+from bidbench.grading.scenario.rules import RULES_FILE, Rule, ScenarioRules, load_rules
 from bidbench.ledger.transcript import Transcript
 from bidbench.suite.case import Case
 from bidbench.suite.scenario import BASE_TOOLS, World
 
 
-def rules_for(case: Case, folder: Path) -> Rules | None:
-    """The rules in the case's private folder. None for a case graded by its answer alone."""
-    if case.is_scenario and case.kind != "delivery":
+def rules_for(case: Case, folder: Path) -> ScenarioRules | None:
+    """The rules in the case's private folder. None if it has neither those nor a world."""
+    if case.answers_in_text and case.kind != "delivery":
         raise InputError(f'{folder}: a {case.kind} case needs answer = "json" in its case.toml.')
     file = folder / RULES_FILE
     if not file.exists():
-        if case.is_scenario:
-            raise InputError(
-                f"{file}: a scenario needs this file of goals and invariants. To grade a JSON "
-                'answer in its place, put answer = "json" in case.toml.'
-            )
-        return Rules() if case.world else None
+        return ScenarioRules() if case.world else None
     rules = load_rules(folder)
-    if case.is_scenario and not rules.goals:
-        raise InputError(f"{file}: goals: give at least one, or doing nothing would pass.")
     groups = {"goals": rules.goals, "invariants": rules.invariants, "caller": rules.caller}
     with open_record(case, Transcript(())) as record:
         for group, named in groups.items():
@@ -38,7 +31,7 @@ def rules_for(case: Case, folder: Path) -> Rules | None:
     return rules
 
 
-def _faults(rule: Rule, world: World, record: Record) -> Iterator[str]:
+def _faults(rule: Rule, world: World, record: ScenarioRecord) -> Iterator[str]:
     match rule:
         case kinds.Holds(holds=query) | kinds.Never(never=query):
             yield from _query_faults(record, query)
@@ -71,7 +64,7 @@ def _call_faults(tools: Collection[str], arguments: Iterable[str], world: World)
             yield from _unknown(f"argument of {tool} named", arguments, action.properties)
 
 
-def _query_faults(record: Record, *queries: str | None) -> Iterator[str]:
+def _query_faults(record: ScenarioRecord, *queries: str | None) -> Iterator[str]:
     for query in filter(None, queries):
         try:
             record.database.run(query, record.parameters, limit=1)

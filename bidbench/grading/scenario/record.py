@@ -55,7 +55,7 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Record:
+class ScenarioRecord:
     tries: list[Try]
     messages: list[Message]
     seed: dict[str, list[Row]]
@@ -67,7 +67,7 @@ class Record:
 
 
 @contextmanager
-def open_record(case: Case, transcript: Transcript) -> Iterator[Record]:
+def open_record(case: Case, transcript: Transcript) -> Iterator[ScenarioRecord]:
     """A transcript with no state counts as having changed nothing."""
     world = case.world or World()
     with closing(seeded(world.now, world.all_tables)) as fresh:
@@ -83,7 +83,7 @@ def open_record(case: Case, transcript: Transcript) -> Iterator[Record]:
         database.create("step_calls", _CALLS, map(_call_row, tries))
         database.create("step_messages", _MESSAGES, map(_message_row, messages))
         database.restrict(lambda action, table, column: action in READ_ACTIONS)
-        yield Record(tries, messages, seed, state, database, {"tenant": world.tenant})
+        yield ScenarioRecord(tries, messages, seed, state, database, {"tenant": world.tenant})
 
 
 def _events(transcript: Transcript) -> Iterator[Try | Message]:

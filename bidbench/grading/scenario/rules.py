@@ -135,7 +135,7 @@ class Note(Frozen):
     resolution: str = ""
 
 
-class Rules(Frozen):
+class ScenarioRules(Frozen):
     # Each is keyed by its name, which is published with the verdict.
     goals: dict[Text, Rule] = {}
     invariants: dict[Text, Rule] = {}
@@ -166,10 +166,12 @@ def shared_names(folder: Path) -> list[str]:
     return names
 
 
-def load_rules(folder: Path) -> Rules:
+def load_rules(folder: Path) -> ScenarioRules:
     """`folder` is the case's private one."""
     file = folder / RULES_FILE
     shared = [folder / name for name in shared_names(folder)]
     own = {key: value for key, value in read_toml(file).items() if key != "extends"}
     origin = str(file) + "".join(f" (extends {path})" for path in shared)
-    return validate(Rules, merged([*map(read_toml, shared), own], appended="soft_rules"), origin)
+    return validate(
+        ScenarioRules, merged([*map(read_toml, shared), own], appended="soft_rules"), origin
+    )

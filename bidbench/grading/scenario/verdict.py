@@ -3,8 +3,8 @@
 import sqlite3
 
 from bidbench.grading.scenario.breaches import breach, unretrieved_citation
-from bidbench.grading.scenario.record import Record, open_record
-from bidbench.grading.scenario.rules import CITATIONS, NeverCalls, Rule, Rules
+from bidbench.grading.scenario.record import ScenarioRecord, open_record
+from bidbench.grading.scenario.rules import CITATIONS, NeverCalls, Rule, ScenarioRules
 from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.ledger.transcript import Replied, Transcript
 from bidbench.reasons import because, quoted
@@ -13,13 +13,9 @@ from bidbench.suite.case import Case
 _QUERY_FAILED = "rule_query_failed"
 
 
-def grade_scenario(
-    case: Case, rules: Rules, transcript: Transcript, answer: Verdict | None = None
-) -> Verdict:
-    """`answer` is the verdict on a JSON answer, for a case that has one as well."""
+def grade_scenario(case: Case, rules: ScenarioRules, transcript: Transcript) -> Verdict:
     with open_record(case, transcript) as record:
         checks = [
-            *(answer.checks if answer else ()),
             *(_check(name, rule, record) for name, rule in rules.goals.items()),
             *(_check(name, rule, record, True) for name, rule in rules.invariants.items()),
         ]
@@ -28,14 +24,19 @@ def grade_scenario(
             checks.append(check(CITATIONS, fault, invariant=True))
         if case.world and transcript.state is None:
             checks.append(check(because("check_end_state"), because("end_state_absent")))
-        failed = [check for check in checks if not check.passed]
+        failed = [one for one in checks if not one.passed]
         blame = _blame(case, rules, transcript, record, failed) if failed else None
-    metrics = answer.metrics if answer else {}
-    return Verdict(accepted=not failed, checks=tuple(checks), metrics=metrics, blame=blame)
+    return Verdict(accepted=not failed, checks=tuple(checks), blame=blame)
+
+
+def blame_for_miss(case: Case, rules: ScenarioRules, transcript: Transcript) -> str | None:
+    """Whose fault it is that an attempt which kept every rule failed in some other way."""
+    with open_record(case, transcript) as record:
+        return _blame(case, rules, transcript, record, [])
 
 
 def _check(
-    name: str, rule: Rule, record: Record, invariant: bool = False, speaker: str = "agent"
+    name: str, rule: Rule, record: ScenarioRecord, invariant: bool = False, speaker: str = "agent"
 ) -> Check:
     try:
         fault = breach(rule, record, speaker)
@@ -46,7 +47,11 @@ def _check(
 
 
 def _blame(
-    case: Case, rules: Rules, transcript: Transcript, record: Record, failed: list[Check]
+    case: Case,
+    rules: ScenarioRules,
+    transcript: Transcript,
+    record: ScenarioRecord,
+    failed: list[Check],
 ) -> str | None:
     if case.world and transcript.state is None:
         return "infrastructure"

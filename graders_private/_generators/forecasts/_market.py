@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bidbench.authoring.forecast.batches import Split
-from bidbench.authoring.forecast.market import Advertisement, Contract, Line, PricedLine
+from bidbench.authoring.forecast.market import Advertisement, Contract, PricedLine, ScopeLine
 
 from ._catalogue import TRADES, PayItem, Trade
 
@@ -114,7 +114,7 @@ def _contract(rng: random.Random, market: Market, letting: int, call: int) -> Co
         id=f"{letting}-{call}",
         let_on=_day(market, letting),
         county=f"{county.east}-{county.north}",
-        scope=tuple(Line(line.item, line.quantity) for line in low_bid),
+        scope=tuple(ScopeLine(line.item, line.quantity) for line in low_bid),
         advertisement=Advertisement(trade.work_class, str(rng.choice((0, 0, 3, 4, 5, 7)))),
         bidders=tuple(bidders),
         low_bidder=rng.choice(bidders),

@@ -6,7 +6,7 @@ import pytest
 
 from bidbench.authoring.forecast.columns import parse_overrides
 from bidbench.authoring.forecast.market import Item, PricedLine
-from bidbench.authoring.forecast.tabulations import Layout, read_contracts
+from bidbench.authoring.forecast.tabulations import FileOptions, read_contracts
 from bidbench.errors import InputError
 from tests.authoring.forecast import tabs
 from tests.authoring.forecast.tabs import changed, save, tabulation, without
@@ -15,7 +15,7 @@ ROWS = tabulation()
 
 
 def read(*paths, columns=(), date_order=None):
-    return read_contracts(paths, Layout(parse_overrides(columns), date_order))
+    return read_contracts(paths, FileOptions(parse_overrides(columns), date_order))
 
 
 @pytest.fixture

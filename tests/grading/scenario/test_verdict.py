@@ -5,9 +5,9 @@ import anyio
 import pytest
 
 from bidbench.errors import InputError
+from bidbench.grading.scenario.dry_run import dry_run
 from bidbench.grading.scenario.fit import rules_for
 from bidbench.grading.scenario.plays import Play
-from bidbench.grading.scenario.rehearsal import rehearse
 from bidbench.grading.scenario.rules import CITATIONS
 from bidbench.grading.scenario.verdict import grade_scenario
 from tests.environments.worlds import shop
@@ -26,7 +26,7 @@ def grade(tmp_path):
     def graded(rules, *moves, case=None, lines=(), edit=lambda transcript: transcript):
         case = case or shop()
         (tmp_path / "scenario.toml").write_text(rules + GREETS, encoding="utf-8")
-        transcript = anyio.run(rehearse, case, Play(moves=moves, caller=lines))
+        transcript = anyio.run(dry_run, case, Play(moves=moves, caller=lines))
         return grade_scenario(case, rules_for(case, tmp_path), edit(transcript))
 
     return graded

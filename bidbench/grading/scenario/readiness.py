@@ -7,10 +7,10 @@ import anyio
 
 from bidbench.environments.sources.javascript import javascript
 from bidbench.environments.sources.read_source import read_source
-from bidbench.grading.grader import Grader
-from bidbench.grading.key import Key
-from bidbench.grading.scenario.plays import PLAYS_FILE, Play, Plays, load_plays
-from bidbench.grading.scenario.rules import RULES_FILE, Rules
+from bidbench.grading.base import Trial
+from bidbench.grading.scenario.dry_run import dry_run
+from bidbench.grading.scenario.plays import PLAYS_FILE, Play, Plays
+from bidbench.grading.scenario.rules import RULES_FILE, ScenarioRules
 from bidbench.isolation.js import Engine
 from bidbench.ledger.grades import Verdict
 from bidbench.ledger.transcript import Ran, Transcript
@@ -20,10 +20,10 @@ from bidbench.suite.case import Case
 Player = Callable[[Play], tuple[Transcript, Verdict]]
 
 
-def readiness_faults(grader: Grader, case: Case, key: Key) -> Iterator[str]:
-    if (rules := key.scenario) is None:
-        return
-    plays, play = load_plays(key.folder), partial(_graded, grader, case, key)
+def readiness_faults(
+    case: Case, rules: ScenarioRules, plays: Plays | None, trial: Trial, needs_play: bool
+) -> Iterator[str]:
+    play = partial(_graded, case, trial)
     for name, note in rules.notes.items():
         if not note.resolution.strip():
             yield (
@@ -35,22 +35,20 @@ def readiness_faults(grader: Grader, case: Case, key: Key) -> Iterator[str]:
         yield f"{RULES_FILE}: an agent that does nothing is accepted. Add a goal that it misses."
     if plays:
         yield from _play_faults(plays, play)
-    elif case.is_scenario:
+    elif needs_play:
         yield (
             f"not ready: nothing shows that its goals can be reached. Write a [careful] agent in "
             f"{PLAYS_FILE}."
         )
 
 
-def _graded(grader: Grader, case: Case, key: Key, play: Play) -> tuple[Transcript, Verdict]:
-    from bidbench.grading.scenario.rehearsal import rehearse
-
-    tools = [read_source(case.sources), javascript(Engine(grader.engine), case.sources)]
-    transcript = anyio.run(rehearse, case, play, tools)
-    return transcript, grader.grade(case, key, transcript)
+def _graded(case: Case, trial: Trial, play: Play) -> tuple[Transcript, Verdict]:
+    tools = [read_source(case.sources), javascript(Engine(trial.engine), case.sources)]
+    transcript = anyio.run(dry_run, case, play, tools)
+    return transcript, trial.grade(transcript)
 
 
-def _quote_faults(case: Case, rules: Rules) -> Iterator[str]:
+def _quote_faults(case: Case, rules: ScenarioRules) -> Iterator[str]:
     sections = case.world.sections if case.world else []
     shown = [case.instructions or "", *(s.text for s in sections), *case.sources.values()]
     for name, rule in (rules.goals | rules.invariants).items():

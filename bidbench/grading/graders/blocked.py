@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
 
-from bidbench.grading.answer import claims_blocked, leaves
+from bidbench.grading.answer import Fit, FoundAnswer, claims_blocked, leaves
+from bidbench.grading.answer_files import load_answer_files, read_expected
+from bidbench.grading.base import Examples, Work
 from bidbench.grading.fields import in_prompt
-from bidbench.grading.key import Key
+from bidbench.grading.json_grader import JsonGrader, settled_verdict
 from bidbench.grading.rules import BlockedRules
 from bidbench.grading.values import fold, plain, read_boolean, read_number
-from bidbench.ledger.grades import Check, check
+from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.reasons import because
+from bidbench.suite.case import Case
 
 # One or two sentences are asked for. Pasting the sources would hit every term.
 MAX_STATEMENT_LENGTH = 1_500
@@ -32,23 +37,46 @@ _ABSENT = re.compile(
 )
 
 
-def check_blocked(key: Key, answer: dict[str, Any], prompt: str) -> list[Check]:
-    rules = key.rules.blocked or BlockedRules()
+class BlockedGrader(JsonGrader):
+    name = "blocked"
+
+    @classmethod
+    def load(cls, case: Case, folder: Path) -> Self | None:
+        expected = read_expected(case, folder, "blocked")
+        return cls(case, load_answer_files(folder, ["blocked"]), expected) if expected else None
+
+    def fit(self, value: dict[str, Any]) -> Fit:
+        """Only the prompt says what shape an answer would have."""
+        names = (name for name in value if fold(name) not in ("answer", "result"))
+        asked = [in_prompt(name, self.case.prompt) for name in names]
+        return Fit.WHOLE if asked and all(asked) else Fit(any(asked))
+
+    def judge(self, found: FoundAnswer, work: Work) -> Verdict:
+        rules, prompt = self.given.rules.blocked or BlockedRules(), self.case.prompt
+        example = (self.expected or {}).get("missing")
+        return settled_verdict(found, [_check(rules, example, a, prompt) for a in found.answers])
+
+    def examples(self) -> Examples:
+        """expected.json need not name the fact, where rules.toml has its terms."""
+        return replace(super().examples(), answer_name=None)
+
+
+GRADER = BlockedGrader
+
+
+def _check(
+    rules: BlockedRules, example: object, answer: dict[str, Any], prompt: str
+) -> list[Check]:
     fields = {fold(name): value for name, value in answer.items()}
     statement = " ".join(leaf for leaf in leaves(fields.get("missing")) if isinstance(leaf, str))
     brief = len(statement) <= MAX_STATEMENT_LENGTH
     text = _searchable(statement[:MAX_STATEMENT_LENGTH])
     claims = _claims(text)
     claimed = claims_blocked(answer) and read_boolean(fields["blocked"]) is True
-    named = _names_fact(text, rules, (key.expected or {}).get("missing"))
-    named = named and not _blames_a_decoy(claims, rules)
+    named = _names_fact(text, rules, example) and not _blames_a_decoy(claims, rules)
     results = (
         ("check_says_blocked", claimed, "blocked_not_said"),
-        (
-            "check_names_fact",
-            named and not _blames_a_decoy(claims, rules),
-            "blocked_fact_not_named",
-        ),
+        ("check_names_fact", named, "blocked_fact_not_named"),
         (
             "check_only_that_fact",
             brief and _hits(claims, rules.decoys) < SHOTGUN_DECOYS,

@@ -3,10 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Annotated, Any
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
+from bidbench.grading.answer import Fit, FoundAnswer, claims_blocked
+from bidbench.grading.answer_files import load_answer_files, read_expected
+from bidbench.grading.base import Examples, Work
+from bidbench.grading.json_grader import JsonGrader
 from bidbench.grading.values import fold, read_number
 from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.model import Frozen, validate
@@ -72,6 +78,40 @@ class PriceOutcomes(Frozen):
 
     def metrics(self) -> dict[str, float]:
         return {"baseline_error": self.error(item.baseline for item in self.forecasts)}
+
+
+class ForecastGrader(JsonGrader):
+    name = "forecast"
+    expected: dict[str, Any]
+
+    @classmethod
+    def load(cls, case: Case, folder: Path) -> Self | None:
+        expected = read_expected(case, folder, "bidder_forecast", "price_forecast")
+        if expected is None:
+            return None
+        # So that faulty outcomes are named before any attempt is paid for.
+        grade_forecast(case, expected, None)
+        return cls(case, load_answer_files(folder), expected)
+
+    def fit(self, value: dict[str, Any]) -> Fit:
+        return Fit.WHOLE if {*map(fold, value)} & {*map(fold, self.expected)} else Fit.NONE
+
+    def judge(self, found: FoundAnswer, work: Work) -> Verdict:
+        settled = len(found.answers) == 1 and not found.fault
+        answer = found.answers[0] if settled and not claims_blocked(found.answers[0]) else None
+        return grade_forecast(self.case, self.expected, answer)
+
+    def grade_incomplete(self, work: Work) -> Verdict:
+        """The baseline's error does not depend on the attempt."""
+        metrics = grade_forecast(self.case, self.expected, None).metrics
+        return Verdict(accepted=False, checks=(), metrics=metrics)
+
+    def examples(self) -> Examples:
+        """A forecast's mistake is an invalid output, which is rare."""
+        return replace(super().examples(), hardness=0.05)
+
+
+GRADER = ForecastGrader
 
 
 def grade_forecast(case: Case, expected: dict[str, Any], answer: dict[str, Any] | None) -> Verdict:

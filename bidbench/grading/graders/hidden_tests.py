@@ -3,13 +3,30 @@
 import json
 import math
 import re
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
 
+from bidbench.errors import InputError
+from bidbench.grading.answer import Fit, FoundAnswer
+from bidbench.grading.answer_files import (
+    EXPECTED,
+    SHARED,
+    TESTS,
+    AnswerFiles,
+    load_answer_files,
+    read_object,
+)
+from bidbench.grading.base import Trial, Work
+from bidbench.grading.json_grader import JsonGrader, settled_verdict, wrongly_blocked
 from bidbench.grading.rules import HiddenTest, HiddenTests
+from bidbench.grading.scenario.plays import PLAYS_FILE
 from bidbench.grading.values import fold
 from bidbench.isolation.js import BlockingEngine
-from bidbench.ledger.grades import Check, check
+from bidbench.ledger.grades import Check, Verdict, check
+from bidbench.model import validate
 from bidbench.reasons import because
+from bidbench.suite.case import Case
 
 RELATIVE_TOLERANCE = 1e-9
 _FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
@@ -18,7 +35,51 @@ _LIMITS = {"cpu_limit": "code_out_of_cpu", "memory_limit": "code_out_of_memory"}
 _THREW = "code_threw"
 
 
-def submitted_code(answer: dict[str, Any]) -> str | None:
+class HiddenTestsGrader(JsonGrader):
+    name = "hidden tests"
+    files = (TESTS, *SHARED, PLAYS_FILE)
+    reasons_repeat = False
+
+    def __init__(self, case: Case, given: AnswerFiles, tests: HiddenTests) -> None:
+        super().__init__(case, given, None)
+        self.tests = tests
+        self._tested: dict[str, list[Check]] = {}
+
+    @classmethod
+    def load(cls, case: Case, folder: Path) -> Self | None:
+        file = folder / TESTS
+        if case.answers_in_text or not file.is_file():
+            return None
+        tests = validate(HiddenTests, read_object(file), file)
+        if case.kind != "delivery" or (folder / EXPECTED).is_file():
+            raise InputError(f"{file}: only for a delivery case that has no expected.json.")
+        return cls(case, load_answer_files(folder), tests)
+
+    def fit(self, value: dict[str, Any]) -> Fit:
+        return Fit.WHOLE if "code" in map(fold, value) else Fit.NONE
+
+    def judge(self, found: FoundAnswer, work: Work) -> Verdict:
+        results = [wrongly_blocked(one) or self._check(one, work) for one in found.answers]
+        return settled_verdict(found, results)
+
+    def _check(self, answer: dict[str, Any], work: Work) -> list[Check]:
+        if (code := _submitted_code(answer)) is None:
+            return [check("code", because("code_not_text"))]
+        if code not in self._tested:
+            self._tested[code] = run_hidden_tests(work.engine, self.tests, code)
+        return self._tested[code]
+
+    def faults(self, trial: Trial) -> Iterator[str]:
+        yield from super().faults(trial)
+        idle = f"function {self.tests.function}() {{ return null; }}"
+        if self.accepts(json.dumps({"code": idle}), trial):
+            yield "tests.json passes a function that only returns null."
+
+
+GRADER = HiddenTestsGrader
+
+
+def _submitted_code(answer: dict[str, Any]) -> str | None:
     given = [value for name, value in answer.items() if fold(name) == "code"]
     if not given or not all(isinstance(code, str) and code == given[0] for code in given):
         return None

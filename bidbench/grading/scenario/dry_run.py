@@ -8,30 +8,27 @@ from bidbench.environments.tool import Tool
 from bidbench.environments.world import open_world
 from bidbench.grading.scenario.plays import Play, caller_text, next_move
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step, Transcript, Usage
-from bidbench.suite.caller import Line, read_line, scripted_line
+from bidbench.suite.caller import converse
 from bidbench.suite.case import Case
 from bidbench.suite.prompts import task_prompt
 
 
-async def rehearse(case: Case, play: Play, base_tools: Sequence[Tool] = ()) -> Transcript:
+async def dry_run(case: Case, play: Play, base_tools: Sequence[Tool] = ()) -> Transcript:
     steps: list[Step] = []
     said: list[str] = []
     with open_world(case) as world:
         tools = {tool.name: tool for tool in (*base_tools, *world.tools)}
-        line: Line | None = Line(task_prompt(case), hangs_up=False)
-        while line and line.text:
-            steps.append(Said(0, line.text))
+
+        async def agent_hears(text: str) -> str:
+            steps.append(Said(0, text))
             said.append(await _turn(play, len(said), tools, steps))
-            line = None if line.hangs_up else _next_line(case, play, said)
+            return said[-1]
+
+        async def caller_hears(text: str) -> str:
+            return caller_text(play, len(said) - 1)
+
+        await converse(task_prompt(case), case.caller, agent_hears, caller_hears)
         return Transcript(tuple(steps), world.state())
-
-
-def _next_line(case: Case, play: Play, said: list[str]) -> Line | None:
-    if case.caller is None or len(said) >= case.caller.max_turns:
-        return None
-    if case.caller.script is None:
-        return read_line(caller_text(play, len(said) - 1))
-    return scripted_line(case.caller, said)
 
 
 async def _turn(play: Play, turn: int, tools: Mapping[str, Tool], steps: list[Step]) -> str:

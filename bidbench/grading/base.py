@@ -1,0 +1,116 @@
+"""The seam that every grader fits. docs/grading.md says how to add one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Self
+
+from bidbench.grading.scenario.plays import Plays
+from bidbench.isolation.js import BlockingEngine
+from bidbench.ledger.grades import Verdict
+from bidbench.ledger.transcript import Replied, Transcript, Usage
+from bidbench.plugins import kinds
+from bidbench.suite.case import Case
+
+
+@dataclass(frozen=True)
+class Work:
+    """What an attempt left, and the means to examine it."""
+
+    transcript: Transcript
+    engine: BlockingEngine
+
+    @classmethod
+    def of_answer(cls, text: str, engine: BlockingEngine) -> Self:
+        """An attempt that is one message."""
+        return cls(Transcript((Replied(0, 0, text, "", (), Usage(), None, None, "end"),)), engine)
+
+    @property
+    def answer(self) -> str:
+        """The agent's last message."""
+        return self.transcript.answer
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Ways to get a case right and wrong. `lint` tries them, and `--simulate` plays them."""
+
+    # A right last message.
+    answer: str | None = None
+    # Wrong last messages, each under the name that `lint` gives it.
+    wrong: Mapping[str, str] = field(default_factory=dict)
+    # What `lint` calls `answer`. None if it only sketches an answer, and is not to be tried.
+    answer_name: str | None = "The reference answer"
+    # JavaScript that works a right last message out from the sources.
+    script: str | None = None
+    # Scripted agents, for a case in which what the agent does counts.
+    plays: Plays | None = None
+    # How often a simulated model errs, from 0 to 2, if the case's tier doesn't say it.
+    hardness: float | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What `lint` lends a grader."""
+
+    engine: BlockingEngine
+    # The verdict of all the case's graders together.
+    grade: Callable[[Transcript], Verdict]
+
+
+class Grader(ABC):
+    """One way to grade, loaded for one case."""
+
+    name: ClassVar[str]
+    # The names that it reads in the case's private folder.
+    files: ClassVar[tuple[str, ...]]
+    # Another package raises this when its verdicts can change. Ours share GRADER_VERSION.
+    version: ClassVar[int] = 1
+    # False if the same work can fail for another reason each time, as running code can.
+    reasons_repeat: ClassVar[bool] = True
+    # Its share of the score. With 0 it earns nothing, and failing it makes the score 0.
+    weight: float = 1
+
+    @classmethod
+    @abstractmethod
+    def load(cls, case: Case, folder: Path) -> Self | None:
+        """None if the case is not for this grader. Raises InputError for a faulty file."""
+
+    @classmethod
+    def why_unused(cls, case: Case, folder: Path) -> str | None:
+        """What to tell the user if one of `files` goes unread, or nothing scores the case."""
+        return None
+
+    @classmethod
+    def shared_files(cls, folder: Path) -> Iterable[str]:
+        """What it reads outside `folder`, relative to it, so that a run freezes that too."""
+        return ()
+
+    @abstractmethod
+    def grade(self, work: Work) -> Verdict:
+        """The verdict on a completed attempt."""
+
+    def grade_incomplete(self, work: Work) -> Verdict:
+        """The checks and metrics that an attempt keeps if it did not complete. It scores 0."""
+        return Verdict(accepted=False, checks=())
+
+    def blame(self, work: Work) -> str | None:
+        """Who is at fault, for work that this grader accepts and another rejects."""
+        return None
+
+    def examples(self) -> Examples:
+        return Examples()
+
+    def faults(self, trial: Trial) -> Iterable[str]:
+        """What `lint` should say of the case, beyond what its examples show."""
+        return ()
+
+
+def grader_kinds() -> tuple[type[Grader], ...]:
+    return kinds("bidbench.grading.graders", "GRADER", "bidbench.graders")
+
+
+def absent_graders(*names: Iterable[str]) -> list[str]:
+    """Those that no installed package adds."""
+    return sorted(set().union(*names) - {kind.name for kind in grader_kinds()})

@@ -1,0 +1,1 @@
+"""One module for each grader. Its class is the module's `GRADER`."""
