@@ -8,8 +8,9 @@ from enum import IntEnum
 from typing import Any
 
 from bidbench.grading.objects import UnreadableError, find_objects
-from bidbench.grading.values import fold, plain, read_boolean, read_number
 from bidbench.reasons import Reason, because
+from bidbench.values.numbers import read_number
+from bidbench.values.words import fold, plain, read_boolean
 
 # More different answers than this are a hedge, without each being graded.
 MAX_RIVALS = 4

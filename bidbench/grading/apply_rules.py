@@ -6,7 +6,7 @@ from pathlib import Path
 from bidbench.errors import InputError
 from bidbench.grading.pattern import ListPattern, ObjectPattern, Pattern, Scalar
 from bidbench.grading.rules import AnswerRules
-from bidbench.grading.values import fold
+from bidbench.values.words import fold
 
 
 def apply_rules(pattern: ObjectPattern, rules: AnswerRules, file: Path) -> None:

@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from bidbench.grading.pattern import Mismatch, ObjectPattern
-from bidbench.grading.values import fold
 from bidbench.ledger.grades import Check, check
 from bidbench.reasons import Reason, because
+from bidbench.values.words import fold
 
 MAX_CHECKS = 40
 _NAME_LENGTH = 60

@@ -12,8 +12,10 @@ from typing import Any
 from bidbench.grading.objects import Conflict
 from bidbench.grading.pairing import first_unpaired
 from bidbench.grading.scalars import same_text, same_value
-from bidbench.grading.values import fold, read_date, read_number
 from bidbench.reasons import Reason, because
+from bidbench.values.dates import read_date
+from bidbench.values.numbers import read_number
+from bidbench.values.words import fold
 
 _BAND_TOLERANCES = 16
 _MAX_SKETCHES = 64

@@ -3,15 +3,9 @@
 import re
 from decimal import Decimal
 
-from bidbench.grading.values import (
-    fold,
-    read_boolean,
-    read_clock,
-    read_moment,
-    read_month,
-    read_number,
-    read_station,
-)
+from bidbench.values.dates import read_clock, read_moment, read_month
+from bidbench.values.numbers import read_number, read_station
+from bidbench.values.words import fold, read_boolean
 
 # Forgives the last digits of binary arithmetic, and not a cent in ten billion dollars.
 FLOAT_NOISE = Decimal("1e-13")

@@ -67,7 +67,7 @@ def test_every_figure_that_a_restaurant_case_expects_comes_out_of_its_tools():
 
 
 @each_suite
-def test_a_simulated_run_through_the_real_cli_is_graded_as_its_dry_run_and_passes_audit(bench, suite):
+def test_a_simulated_run_through_the_real_cli_is_graded_as_scripted_and_passes_audit(bench, suite):
     options = ("--effort", "low", "--repeats", 1, "--out", bench.run_folder)
     bench("run", "--simulate", "--suite", suite, *options)
 

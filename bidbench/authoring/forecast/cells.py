@@ -3,23 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from datetime import date, datetime, timedelta
+from datetime import date
 from functools import lru_cache
 
-from dateutil import parser
-
 from bidbench.authoring.forecast.market import Item
+from bidbench.values.dates import read_cell_date
+from bidbench.values.numbers import read_cell_number
 
 _MONEY = re.compile(r"\$ ?[\d,.]*\d|(?:(?<=\bmax)|(?<=\bmin))[\s._:]*\d[\d,.]{2,}\d", re.I)
 _ESTIMATE = re.compile(r"(eng(r|ineer)?s?|agency|state|owners?)?est(imate)?d?|engineer")
 _LEGAL_FORM = re.compile(r"( (inc|incorporated|llc|ltd|co|company|corp|corporation))+$")
 _UNMEASURED = frozenset({"lsum", "ls", "lumpsum", "lump", "dlr", "dol", "dollar", "dollars"})
-_NUMBERS = {
-    ".": re.compile(r"-?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][-+]?\d{1,2})?"),
-    ",": re.compile(r"-?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?([eE][-+]?\d{1,2})?"),
-}
-_MAX_NUMBER = 1e12
-_EXCEL_EPOCH = date(1899, 12, 30)
+_MAX_NUMBER = 10**12
 
 
 def spaced(text: str) -> str:
@@ -67,26 +62,22 @@ def county_of(contract: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def number(text: str, decimal_mark: str) -> float:
     """Raises ValueError for anything but one number."""
-    bare = re.sub(r"[\s$'\u2019]|USD", "", text).replace("\u2212", "-")
-    bare = re.sub(r"^\((.*)\)$", r"-\1", bare).removeprefix("+")
-    if not _NUMBERS[decimal_mark].fullmatch(bare):
+    value = read_cell_number(text, decimal_mark)
+    if value is None or abs(value) > _MAX_NUMBER:
         raise ValueError(text)
-    value = float(bare.replace("," if decimal_mark == "." else ".", "").replace(",", "."))
-    if abs(value) > _MAX_NUMBER:
-        raise ValueError(text)
-    return value
+    return float(value)
 
 
 def date_in(label: str) -> date | None:
     """A date written year first in a file's or sheet's name."""
     found = re.search(r"(?<!\d)((?:19|20)\d\d)[-_. ]?(\d\d)[-_. ]?(\d\d)(?!\d)", label)
-    return _day("-".join(found.groups()), day_first=False) if found else None
+    return read_cell_date("-".join(found.groups()), day_first=False) if found else None
 
 
 def dates(texts: Collection[str], order: str | None) -> dict[str, date]:
     """Read one file's dates in one order. Raises ValueError with what to tell the user."""
     orders = [order] if order else ["mdy", "dmy"]
-    readings = [{text: _day(text.strip(), o == "dmy") for text in texts} for o in orders]
+    readings = [{text: read_cell_date(text, o == "dmy") for text in texts} for o in orders]
     whole = [
         {text: day for text, day in reading.items() if day}
         for reading in readings
@@ -101,22 +92,3 @@ def dates(texts: Collection[str], order: str | None) -> dict[str, date]:
             "Say which with `--date-order mdy` or `--date-order dmy`."
         )
     return whole[0]
-
-
-def _day(text: str, day_first: bool) -> date | None:
-    if re.fullmatch(r"[2-6]\d{4}(\.\d*)?", text):
-        return _EXCEL_EPOCH + timedelta(days=int(text[:5]))
-    year_last = re.match(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d\d", text)
-    try:
-        # A part that the text lacks would come from the default, so the two would differ.
-        first, second = (
-            parser.parse(
-                text, default=default, dayfirst=day_first and bool(year_last), ignoretz=True
-            )
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-        )
-    except (ValueError, OverflowError):
-        return None
-    # The parser swaps day and month when the order asked for is impossible.
-    swapped = year_last and first.month != int(year_last[2 if day_first else 1])
-    return None if swapped or first != second else first.date()

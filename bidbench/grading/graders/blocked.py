@@ -12,10 +12,11 @@ from bidbench.grading.base import Examples, Work
 from bidbench.grading.fields import in_prompt
 from bidbench.grading.json_grader import JsonGrader, settled_verdict
 from bidbench.grading.rules import BlockedRules
-from bidbench.grading.values import fold, plain, read_boolean, read_number
 from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.reasons import because
 from bidbench.suite.case import Case
+from bidbench.values.numbers import read_number
+from bidbench.values.words import fold, plain, read_boolean
 
 # One or two sentences are asked for. Pasting the sources would hit every term.
 MAX_STATEMENT_LENGTH = 1_500

@@ -13,11 +13,12 @@ from bidbench.grading.answer import Fit, FoundAnswer, claims_blocked
 from bidbench.grading.answer_files import load_answer_files, read_expected
 from bidbench.grading.base import Examples, Work
 from bidbench.grading.json_grader import JsonGrader
-from bidbench.grading.values import fold, read_number
 from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.model import Frozen, validate
 from bidbench.reasons import because
 from bidbench.suite.case import Case
+from bidbench.values.numbers import read_number
+from bidbench.values.words import fold
 
 # Far above any real unit price, and low enough that an error can't overflow.
 MAX_UNIT_PRICE = 1e12

@@ -21,12 +21,12 @@ from bidbench.grading.base import Trial, Work
 from bidbench.grading.json_grader import JsonGrader, settled_verdict, wrongly_blocked
 from bidbench.grading.rules import HiddenTest, HiddenTests
 from bidbench.grading.scenario.plays import PLAYS_FILE
-from bidbench.grading.values import fold
 from bidbench.isolation.js import BlockingEngine
 from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.model import validate
 from bidbench.reasons import because
 from bidbench.suite.case import Case
+from bidbench.values.words import fold
 
 RELATIVE_TOLERANCE = 1e-9
 _FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)

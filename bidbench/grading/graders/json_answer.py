@@ -13,9 +13,9 @@ from bidbench.grading.fields import check_fields
 from bidbench.grading.json_grader import JsonGrader, settled_verdict, wrongly_blocked
 from bidbench.grading.pattern import ListPattern, ObjectPattern, Pattern, pattern_of
 from bidbench.grading.rules import AnswerRules
-from bidbench.grading.values import fold
 from bidbench.ledger.grades import Check, Verdict
 from bidbench.suite.case import Case
+from bidbench.values.words import fold
 
 
 class JsonAnswerGrader(JsonGrader):

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 
+from bidbench.values.numbers import read_digits
+
 _UNITS = "one two three four five six seven eight nine"
 _TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -94,14 +96,11 @@ def _plain(text: str) -> str:
 
 def _readings(numeral: str) -> list[Decimal]:
     """Every way to read digits with separators, the most usual first."""
-    found = []
-    for group, point in ((",'\u2019", "."), (".'\u2019", ",")):
-        if re.fullmatch(rf"(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{point}]\d+)?", numeral):
-            found.append(re.sub(f"[{group}]", "", numeral).replace(point, "."))
+    found = [n for mark in ".," if (n := read_digits(numeral, mark)) is not None]
     if not found or re.fullmatch(r"\d{4,},\d{3,}", numeral):
         # A list with no spaces.
-        found += re.findall(r"\d+(?:\.\d+)?", numeral)
-    return [Decimal(reading) for reading in found if len(reading) <= _LONGEST_NUMERAL]
+        found += map(Decimal, re.findall(r"\d+(?:\.\d+)?", numeral))
+    return [reading for reading in found if len(f"{reading:f}") <= _LONGEST_NUMERAL]
 
 
 def _token(text: str) -> tuple[str, Decimal]:
