@@ -2,15 +2,17 @@
 
 import csv
 import random
+import shutil
 import time
 from datetime import date, timedelta
 from hashlib import sha256
 
 from benchmarks.stage import stage
 from bidbench.controller.plan import schedule
+from bidbench.ledger.blobs import BLOBS
 from bidbench.ledger.events import Aside, Entry
 from bidbench.ledger.evidence import Encoder
-from bidbench.ledger.folder import RunFolder, evidence_file
+from bidbench.ledger.folder import RunFolder, case_file, evidence_file
 from bidbench.ledger.records import Opened, Started
 from bidbench.ledger.writer import create_run, take_run
 
@@ -22,11 +24,13 @@ def inflate(source, path, times):
     config = run.manifest.config.model_copy(update={"repeats": repeats * times})
     order = tuple(schedule(config, list(run.cases)))
     manifest = run.manifest.model_copy(update={"config": config, "schedule": order})
-    originals = {slot[1:]: run.finished[slot.id] for slot in run.manifest.slots()}
-    create_run(path, manifest, list(run.cases.values()))
-    with take_run(path) as (_, ledger):
+    originals = {slot[1:]: run.finished[slot.id] for slot in run.schedule.slots.values()}
+    files = manifest.case_files.items()
+    create_run(path, manifest, {id: run.read(case_file(id), digest) for id, digest in files})
+    shutil.copytree(source / BLOBS, path / BLOBS)
+    with take_run(path) as (inflated, ledger):
         ledger.append(run.of_kind(Opened)[0])
-        for slot in manifest.slots():
+        for slot in inflated.schedule.slots.values():
             record = originals[slot.setting, slot.case, (slot.repeat - 1) % repeats + 1]
             file = evidence_file(slot.id)
             ledger.append(Started(attempt=slot.id))

@@ -19,10 +19,11 @@ from anyio.from_thread import start_blocking_portal
 from benchmarks.stage import Work, claude, stage
 from bidbench.agents.base import Brief
 from bidbench.agents.claude_code import TUNING, ClaudeCode
-from bidbench.environments.bridge import Bridge
+from bidbench.environments.mcp.bridge import Bridge
 from bidbench.environments.sources.read_source import read_source
 from bidbench.environments.tool import Tool
 from bidbench.suite.config import Budgets
+from bidbench.suite.prompts import ToolSpec
 from tests.live import KEY, LOW, eventually
 
 WORKERS = 4
@@ -58,7 +59,10 @@ def with_sdk(bench, provider, attempts, tuned=False):
 @asynccontextmanager
 async def shared_bridge():
     reader = read_source({"tab": SOURCE})
-    tools = [reader, Tool("javascript", "Run JavaScript.", {"type": "object"}, reader.call)]
+    spec = ToolSpec(
+        name="javascript", description="Run JavaScript.", input_schema={"type": "object"}
+    )
+    tools = [reader, Tool(spec, reader.call)]
     bridge = Bridge(tools, None, lambda name, arguments, meta: reader.call(arguments))
     loop = asyncio.get_running_loop()
     async with await loop.create_server(web.Server(bridge.handle), "127.0.0.1", 0) as server:

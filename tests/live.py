@@ -16,14 +16,14 @@ import psutil
 from anyio.from_thread import start_blocking_portal
 
 from bidbench.agents import find_agent
-from bidbench.controller.attempt import Job, open_machine
-from bidbench.controller.conversation import Seat
-from bidbench.gateway.checks import Rules
-from bidbench.gateway.replay import replay
-from bidbench.gateway.upstream import Endpoint
+from bidbench.controller.machine import Job, open_machine
+from bidbench.controller.resolve import ResolvedSetting
+from bidbench.environments import prompts_for
+from bidbench.gateway.endpoint import Endpoint
 from bidbench.isolation import choose_backend
 from bidbench.ledger.evidence import Encoder, decode
 from bidbench.paths import cache_dir
+from bidbench.replay.result import replay
 from bidbench.simulator.script import CANARY_CALLS, Reply, obedient
 from bidbench.simulator.server import serve
 from bidbench.suite.case import Case
@@ -76,11 +76,15 @@ class Provider:
         return self.script(exchange)
 
 
-def seat_for(installed, url, setting=LOW, variable=None, **budgets):
+def resolved_for(installed, url, setting=LOW, variable=None, **budgets):
     agent = find_agent(setting.agent)
-    rules = Rules(setting, Budgets(**budgets), installed.build.traits, agent.protocol(setting))
     endpoint = Endpoint(url, variable or next(iter(agent.credentials)), KEY, scripted=True)
-    return Seat(rules, installed.program, endpoint)
+    traits = installed.build.traits
+    return ResolvedSetting(setting, Budgets(**budgets), traits, installed.program, endpoint)
+
+
+def job_for(resolved, case=CASE, caller=None):
+    return Job(case, prompts_for(case, resolved.budgets), resolved, caller)
 
 
 def on_machine(work, sandbox="auto"):
@@ -91,17 +95,17 @@ def on_machine(work, sandbox="auto"):
     return anyio.run(main)
 
 
-def play(seat, case=CASE, caller=None, sandbox="auto", evidence=None):
+def play(resolved, case=CASE, caller=None, sandbox="auto", evidence=None):
     """One attempt through the real CLI. Its evidence must replay to the same result."""
     encoder, lines = Encoder(), [] if evidence is None else evidence
 
     async def work(machine):
-        async with machine.prepare(Job(case, seat, caller)) as attempt:
+        async with machine.prepare(job_for(resolved, case, caller)) as attempt:
             return await attempt.play_whole(lambda entry: lines.append(encoder.line(entry)))
 
     played = on_machine(work, sandbox)
-    rules = {"agent": seat.rules} | ({"caller": caller.rules} if caller else {})
-    assert replay(decode(b"".join(lines)), rules) == played
+    terms = {"agent": resolved.terms()} | ({"caller": caller.terms()} if caller else {})
+    assert replay(decode(b"".join(lines)), terms) == played
     return played
 
 

@@ -11,20 +11,22 @@ from itertools import product
 
 import tomli_w
 
-from bidbench.agents import find_agent, rules_of
-from bidbench.gateway.replay import replay
+from bidbench.agents import find_agent
+from bidbench.environments import prompts_for
 from bidbench.grading.key import key_digests
 from bidbench.grading.run import grade_run
 from bidbench.ledger import events
-from bidbench.ledger.evidence import Encoder
+from bidbench.ledger.evidence import encode
 from bidbench.ledger.folder import RunFolder, evidence_file
-from bidbench.ledger.format1.grades import CheckV1 as Check
 from bidbench.ledger.manifest import FORMAT, Build, Manifest
-from bidbench.ledger.records import Canary, Closed, Finished, Opened, Started, now
-from bidbench.ledger.writer import case_digest, create_run, take_run
-from bidbench.suite.config import DEFAULT_CONFIG, config_file, load_config, with_efforts
+from bidbench.ledger.records import Canary, CanaryCheck, Closed, Finished, Opened, Started, now
+from bidbench.ledger.writer import create_run, frozen_case, take_run
+from bidbench.reasons import because
+from bidbench.replay.result import replay
+from bidbench.replay.terms import terms_of
+from bidbench.suite.config import DEFAULT_CONFIG, Budgets, config_file, load_config, with_efforts
 from bidbench.suite.load import load_cases
-from bidbench.suite.prompts import system_prompt, task_prompt
+from bidbench.suite.prompts import task_prompt
 
 ENDPOINT = "http://127.0.0.1:9"
 TOOLS = ["read_source", "javascript"]
@@ -77,6 +79,10 @@ def make_suite(root, cases=None):
     return root
 
 
+def frozen_cases(cases):
+    return {case.id: frozen_case(case, prompts_for(case, Budgets())) for case in cases}
+
+
 def make_manifest(suite, cases, efforts=("low", "high"), repeats=2, simulated=True):
     file = config_file(DEFAULT_CONFIG)
     config = with_efforts(load_config(file), ",".join(efforts), file)
@@ -91,7 +97,8 @@ def make_manifest(suite, cases, efforts=("low", "high"), repeats=2, simulated=Tr
         config=config.model_copy(update={"repeats": repeats, "caller": None}),
         builds=(Build(agent=first.agent, version=first.version, sha256="0" * 64, traits=traits),),
         suite=str(suite),
-        cases={case.id: case_digest(case) for case in cases},
+        cases={case.id: case.digest for case in cases},
+        case_files={id: sha256(data).hexdigest() for id, data in frozen_cases(cases).items()},
         graders={case.id: key_digests(suite, case.id) for case in cases},
         unshowable={},
         schedule=tuple((setting.name, case.id, repeat) for repeat, case, setting in order),
@@ -106,12 +113,12 @@ def make_run(
     The attempts in `unsealed` are left as a killed controller leaves them.
     """
     cases = load_cases(suite)
-    create_run(path, make_manifest(suite, cases, **options), cases)
+    create_run(path, make_manifest(suite, cases, **options), frozen_cases(cases))
     with take_run(path) as (run, ledger):
         ledger.append(_opened(run.manifest))
         for setting in run.manifest.config.settings if canary else ():
             add_canary(run, ledger, setting.name, canary)
-        for slot in run.manifest.slots():
+        for slot in run.schedule.slots.values():
             if (chosen := play(slot)) is not None:
                 _add_attempt(run, ledger, slot, chosen, sealed=slot.id not in unsealed)
         if not unsealed:
@@ -121,17 +128,13 @@ def make_run(
     return RunFolder(path)
 
 
-def encoded(entries):
-    return b"".join(map(Encoder().line, entries))
-
-
-def wire_entries(rules, prompt, sources, play, name="1", system=""):
-    wire = _Wire(rules, play, name, system, [{"role": "user", "content": prompt}])
+def wire_entries(terms, prompt, sources, play, name="1", system=""):
+    wire = _Wire(terms, play, name, system, [{"role": "user", "content": prompt}])
     wire.events.append(events.Prompt(prompt, TOOLS))
     uses = [("read_source", {"id": id}, text) for id, text in list(sources.items())[:1]]
     uses += [("javascript", {"code": code}, result) for code, result in play.scripts]
     if play.outcome == "response_limit":
-        uses = [("javascript", {"code": "1"}, "1")] * rules.budgets.responses
+        uses = [("javascript", {"code": "1"}, "1")] * terms.budgets.responses
     for use in uses:
         wire.use_tool(*use)
     wire.end()
@@ -144,12 +147,13 @@ def wire_entries(rules, prompt, sources, play, name="1", system=""):
 
 
 class _Wire:
-    def __init__(self, rules, play, name, system, messages):
-        self.rules, self.play, self.name = rules, play, name
+    def __init__(self, terms, play, name, system, messages):
+        self.terms, self.play, self.name = terms, play, name
         self.system, self.messages, self.events = system, messages, []
+        self.request = 0
 
     def use_tool(self, tool, arguments, result):
-        call_id, offered = f"toolu_{len(self.messages)}", self.rules.traits.tool_prefix + tool
+        call_id, offered = f"toolu_{len(self.messages)}", self.terms.traits.tool_prefix + tool
         block = {"type": "tool_use", "id": call_id, "name": offered, "input": {}}
         self._ask()
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
@@ -165,11 +169,11 @@ class _Wire:
         play, outcome = self.play, self.play.outcome
         self._ask()
         if outcome in _STATUSES:
-            self.events.append(events.Response(_STATUSES[outcome], {}, play.error))
+            self.events.append(events.Response(self.request, _STATUSES[outcome], {}, play.error))
         elif outcome == "connection_failed":
-            self.events.append(events.Hangup("refused"))
+            self.events.append(events.Hangup(self.request, "refused"))
         elif outcome == "deadline":
-            self.events.append(events.Stop("deadline", "the deadline passed"))
+            self.events.append(events.Stop("deadline"))
         elif outcome not in ("interrupted", "response_limit"):
             blocks = [
                 ({"type": "thinking"}, {"type": "thinking_delta", "thinking": play.thinking}),
@@ -181,17 +185,18 @@ class _Wire:
                 self.events.append(events.Stop("done"))
 
     def _ask(self):
-        rules = self.rules
+        terms = self.terms
+        self.request += 1
         body = {
-            "model": rules.setting.model,
-            "max_tokens": rules.budgets.output_tokens,
-            "output_config": {"effort": rules.setting.effort},
+            "model": terms.setting.model,
+            "max_tokens": terms.budgets.output_tokens,
+            "output_config": {"effort": terms.setting.effort},
             "stream": True,
             "system": self.system,
-            "tools": [{"name": rules.traits.tool_prefix + name} for name in TOOLS],
+            "tools": [{"name": terms.traits.tool_prefix + name} for name in TOOLS],
             "messages": list(self.messages),
         }
-        self.events.append(events.Request("/v1/messages", body))
+        self.events.append(events.Request(self.request, "main", "/v1/messages", body))
 
     def _respond(self, blocks, stop_reason, model=None):
         play = self.play
@@ -199,7 +204,7 @@ class _Wire:
             "input_tokens": play.prompt_tokens - play.cache_read_tokens,
             "cache_read_input_tokens": play.cache_read_tokens,
         }
-        message = {"id": f"msg_{self.name}", "model": model or self.rules.setting.model}
+        message = {"id": f"msg_{self.name}", "model": model or self.terms.setting.model}
         frames = [{"type": "message_start", "message": message | {"usage": usage}}]
         for index, (block, delta) in enumerate(blocks):
             frames += [
@@ -212,8 +217,8 @@ class _Wire:
             {"type": "message_delta", "usage": {"output_tokens": play.output_tokens}} | closing,
             {"type": "message_stop"},
         ]
-        self.events.append(events.Response(200, {}))
-        self.events += [events.Frame(json.dumps(frame)) for frame in frames]
+        self.events.append(events.Response(self.request, 200, {}))
+        self.events += [events.Frame(self.request, json.dumps(frame)) for frame in frames]
 
 
 def _opened(manifest):
@@ -231,36 +236,36 @@ def _opened(manifest):
 
 
 def add_canary(run, ledger, setting, play, endpoint=ENDPOINT):
-    rules = rules_of(run.manifest, setting)["agent"]
+    terms = terms_of(run.manifest, setting)["agent"]
+    fault = None if play.right else because("nonce_missing")
     fields = {
         "setting": setting,
         "endpoint": None if run.manifest.simulated else endpoint,
-        "checks": (Check(name="reads a source whole", passed=play.right),),
+        "checks": (CanaryCheck(claim=because("check_source"), fault=fault),),
     }
     ledger.seal(
         "canaries/{}.jsonl",
-        encoded(wire_entries(rules, "Read the canary.", {"canary": "tweet"}, play)),
+        encode(wire_entries(terms, "Read the canary.", {"canary": "tweet"}, play)),
         lambda file, digest: Canary(file=file, sha256=digest, **fields),
     )
 
 
 def _add_attempt(run, ledger, slot, play, sealed):
-    case, rules = run.cases[slot.case], rules_of(run.manifest, slot.setting)
+    case, terms = run.cases[slot.case], terms_of(run.manifest, slot.setting)
     if play.text is None:
         play = replace(play, text=_answer(run.suite, case, play.right))
-    system = system_prompt(case, rules["agent"].budgets)
-    entries = wire_entries(rules["agent"], task_prompt(case), case.sources, play, slot.id, system)
+    system = run.prompts(case.id).system
+    entries = wire_entries(terms["agent"], task_prompt(case), case.sources, play, slot.id, system)
     ledger.append(Started(attempt=slot.id))
     with ledger.recording(slot.id) as recording:
         for entry in entries if sealed else entries[:-3]:
             recording.write(entry)
     if sealed:
-        summary, file = replay(entries, rules).summary, evidence_file(slot.id)
+        summary, file = replay(entries, terms).summary, evidence_file(slot.id)
         assert summary.outcome == play.outcome, summary
         digest = sha256((run.path / file).read_bytes()).hexdigest()
-        ledger.append(
-            Finished(file=file, sha256=digest, attempt=slot.id, summary=summary, startup_s=0.3)
-        )
+        sealed = {"file": file, "sha256": digest, "blobs": tuple(recording.blobs)}
+        ledger.append(Finished(attempt=slot.id, summary=summary, startup_s=0.3, **sealed))
 
 
 def _answer(suite, case, right):

@@ -5,10 +5,12 @@ from pathlib import Path
 from types import MappingProxyType
 
 from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
-from bidbench.gateway.anthropic import Anthropic
-from bidbench.gateway.bedrock import BEARER_VARIABLE, REGION, Bedrock
-from bidbench.gateway.protocol import MALFORMED, Protocol
+from bidbench.gateway.protocol import Protocol
+from bidbench.gateway.providers import provider_for
+from bidbench.gateway.providers.anthropic import Anthropic
+from bidbench.gateway.providers.bedrock import BEARER_VARIABLE, Bedrock
 from bidbench.ledger.manifest import Traits
+from bidbench.shapes import MalformedError, field, parse
 from bidbench.suite.config import NO_EFFORT, Setting, Subject
 
 _PREFIX = "mcp__bench__"
@@ -84,18 +86,7 @@ class ClaudeCode(Agent, Console):
         return Traits(tool_prefix=_PREFIX, max_result_length=500_000)
 
     def protocol(self, subject: Subject) -> Protocol:
-        if subject.provider == "bedrock":
-            if not REGION.fullmatch(subject.region or ""):
-                raise ValueError('region: name the AWS region, as in region = "us-east-1".')
-            return Bedrock(subject.model)
-        if subject.provider not in (None, "anthropic"):
-            raise ValueError(
-                "provider: use bedrock, or anthropic, which with base_url is any endpoint that "
-                "speaks Anthropic's API."
-            )
-        if subject.region:
-            raise ValueError('region: only Bedrock has one. Add provider = "bedrock".')
-        return Anthropic()
+        return provider_for(subject, Anthropic)
 
     def program(self, modules: Path) -> Program | None:
         # The shortest name is the glibc build, where npm installed the musl one too.
@@ -139,10 +130,10 @@ class ClaudeCode(Agent, Console):
         if b'"type":"result"' not in line:
             return None
         try:
-            event = json.loads(line)
-            if event["type"] != "result":
+            event = parse(line)
+            if field(event, "type", str) != "result":
                 return None
-        except MALFORMED:
+        except MalformedError:
             return None
         if event.get("terminal_reason") == "blocking_limit":
             return Notice("context", "the context is full")
@@ -161,7 +152,7 @@ def _model_options(setting: Setting) -> list[str]:
 
 
 def _provider_env(brief: Brief) -> dict[str, str]:
-    if brief.setting.provider != "bedrock":
+    if brief.setting.provider != Bedrock.name:
         return {
             "ANTHROPIC_BASE_URL": brief.gateway_url,
             brief.credential_variable: brief.placeholder,

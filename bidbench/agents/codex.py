@@ -11,9 +11,12 @@ from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
 from bidbench.agents.install import output_of
 from bidbench.agents.rpc import RpcConsole, notification, request
 from bidbench.errors import InputError
-from bidbench.gateway.openai import OpenAI
-from bidbench.gateway.protocol import MALFORMED, Protocol, Shown
+from bidbench.gateway.protocol import Protocol
+from bidbench.gateway.providers import provider_for
+from bidbench.gateway.providers.openai import OpenAI
 from bidbench.ledger.manifest import Traits
+from bidbench.replay.api import ShownResult
+from bidbench.shapes import MalformedError, field, objects, optional, parse_exactly
 from bidbench.suite.config import NO_EFFORT, Subject
 from bidbench.text import well_formed
 
@@ -92,9 +95,7 @@ class Codex(Agent):
         return _TRAITS
 
     def protocol(self, subject: Subject) -> Protocol:
-        if subject.provider not in (None, "openai"):
-            raise ValueError("provider: use openai.")
-        return _Wrapped()
+        return provider_for(subject, OpenAI, _HeadedResults)
 
     def program(self, modules: Path) -> Program | None:
         # A global install keeps the package for this platform inside the main one.
@@ -134,9 +135,13 @@ class Codex(Agent):
 def _catalog(program: Program, model: str) -> str:
     """The CLI's own entry for a model, less the tools that it brings."""
     try:
-        entries = json.loads(output_of(program, "debug", "models", "--bundled"))["models"]
-        own = [entry | _DIRECT_TOOLS for entry in entries if model.startswith(entry["slug"])]
-    except MALFORMED:
+        entries = objects(
+            parse_exactly(output_of(program, "debug", "models", "--bundled")), "models"
+        )
+        own = [
+            each | _DIRECT_TOOLS for each in entries if model.startswith(field(each, "slug", str))
+        ]
+    except MalformedError:
         raise InputError(f"version: {program.hashed} did not list its models.") from None
     if not own:
         known = ", ".join(entry["slug"] for entry in entries)
@@ -144,12 +149,12 @@ def _catalog(program: Program, model: str) -> str:
     return json.dumps({"models": own})
 
 
-class _Wrapped(OpenAI):
-    def is_faithful(self, shown: Shown, text: str, is_error: bool) -> bool:
+class _HeadedResults:
+    def is_faithful(self, shown: ShownResult, text: str, is_error: bool) -> bool:
         heading = _HEADING.match(shown.text)
         return heading is not None and shown.text[heading.end() :] == text
 
-    def is_argument_error(self, shown: Shown) -> bool:
+    def is_argument_error(self, shown: ShownResult) -> bool:
         return _UNREADABLE.fullmatch(shown.text) is not None
 
 
@@ -164,7 +169,7 @@ class _AppServer(RpcConsole):
             case "initialize":
                 return notification("initialized") + request("thread/start", ephemeral=True)
             case "thread/start":
-                self._thread = result["thread"]["id"]
+                self._thread = field(field(result, "thread", dict), "id", str)
                 return Notice("idle")
         return None
 
@@ -175,7 +180,7 @@ class _AppServer(RpcConsole):
     def told(self, method: str, params: Any) -> Notice | None:
         if method != "turn/completed":
             return None
-        if (error := params["turn"].get("error")) is None:
+        if not (error := optional(field(params, "turn", dict), "error", dict)):
             return Notice("idle")
         full = error.get("codexErrorInfo") == "contextWindowExceeded"
         return Notice("context" if full else "error", f"{error.get('message')!s:.300}")

@@ -12,9 +12,12 @@ from typing import Any
 from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
 from bidbench.agents.rpc import RpcConsole, request
 from bidbench.errors import InputError
-from bidbench.gateway.google import Google
-from bidbench.gateway.protocol import MALFORMED, Protocol, Shown
+from bidbench.gateway.protocol import Protocol
+from bidbench.gateway.providers import provider_for
+from bidbench.gateway.providers.google import Google
 from bidbench.ledger.manifest import Traits
+from bidbench.replay.api import ShownResult
+from bidbench.shapes import field
 from bidbench.suite.config import NO_EFFORT, Subject
 
 _TRAITS = Traits(
@@ -73,9 +76,7 @@ class Gemini(Agent):
         return _TRAITS
 
     def protocol(self, subject: Subject) -> Protocol:
-        if subject.provider not in (None, "google"):
-            raise ValueError("provider: use google.")
-        return _Wrapped()
+        return provider_for(subject, Google, _TaggedResults)
 
     def program(self, modules: Path) -> Program | None:
         folder = (modules / self.package).resolve()
@@ -120,15 +121,15 @@ class Gemini(Agent):
         return _Acp(brief.home)
 
 
-class _Wrapped(Google):
-    def is_faithful(self, shown: Shown, text: str, is_error: bool) -> bool:
+class _TaggedResults:
+    def is_faithful(self, shown: ShownResult, text: str, is_error: bool) -> bool:
         if is_error:
             return _error_content(shown.text) == [{"type": "text", "text": text}]
         escaped = text.replace("</untrusted_context>", "&lt;/untrusted_context&gt;")
         wrapped = f"<untrusted_context>\n{escaped}\n</untrusted_context>"
-        return super().is_faithful(shown, wrapped, is_error)
+        return shown.text == wrapped and not shown.is_error
 
-    def is_argument_error(self, shown: Shown) -> bool:
+    def is_argument_error(self, shown: ShownResult) -> bool:
         return bool(shown.is_error) and shown.text.startswith(("params ", "params/"))
 
 
@@ -137,10 +138,13 @@ def _error_content(text: str) -> object:
     try:
         call = text.partition("reported tool error for function call: ")[2]
         _, end = json.JSONDecoder().raw_decode(call)
-        [part] = json.loads(call[end:].removeprefix(" with response: "))
-        return part["functionResponse"]["response"]["content"]
-    except MALFORMED:
+        response = json.loads(call[end:].removeprefix(" with response: "))
+    except (ValueError, RecursionError):
         return None
+    match response:
+        case [{"functionResponse": {"response": {"content": content}}}]:
+            return content
+    return None
 
 
 class _Acp(RpcConsole):
@@ -155,9 +159,9 @@ class _Acp(RpcConsole):
         if method == "initialize":
             return request("session/new", cwd=str(self._home), mcpServers=[])
         if method == "session/new":
-            self._session = result["sessionId"]
+            self._session = field(result, "sessionId", str)
         # It gives this reason when a request would overflow the context, not at the output limit.
-        elif result["stopReason"] == "max_tokens":
+        elif field(result, "stopReason", str) == "max_tokens":
             return Notice("context", "the context is full")
         return Notice("idle")
 

@@ -14,10 +14,9 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory
 from bidbench.agents import find_agent
 from bidbench.agents.base import Agent, Program
 from bidbench.errors import InputError
+from bidbench.gateway.providers import providers
 from bidbench.ledger.manifest import Build
 from bidbench.paths import cache_dir
-
-_SECRET = re.compile(r"(ANTHROPIC|AWS|CLAUDE)_.*|.*API_KEY")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,12 @@ def install(agent_name: str, version: str, say: Callable[[str], None]) -> Instal
 
 def without_credentials() -> dict[str, str]:
     """Our environment, for a process of ours or for npm. An agent CLI never gets it."""
-    return {name: value for name, value in os.environ.items() if not _SECRET.fullmatch(name)}
+    secret = tuple(n for p in providers() for n in (*p.secret_prefixes, *p.credential_variables))
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not (name.startswith(secret) or name.endswith("API_KEY"))
+    }
 
 
 def output_of(program: Program, *arguments: str) -> bytes:

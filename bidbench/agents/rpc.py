@@ -5,7 +5,7 @@ from abc import abstractmethod
 from typing import Any
 
 from bidbench.agents.base import Console, Notice
-from bidbench.gateway.protocol import MALFORMED
+from bidbench.shapes import MalformedError, parse
 
 
 class RpcConsole(Console):
@@ -19,7 +19,7 @@ class RpcConsole(Console):
 
     def notice(self, line: bytes) -> Notice | bytes | None:
         try:
-            match json.loads(line):
+            match parse(line):
                 case {"id": _, "method": method}:
                     return Notice("error", f"it asked for {method!s:.100}, and nobody can answer")
                 case {"id": str(method), "result": result}:
@@ -28,7 +28,7 @@ class RpcConsole(Console):
                     return Notice("error", f"{json.dumps(error):.300}")
                 case {"method": str(method), "params": params}:
                     return self.told(method, params)
-        except MALFORMED:
+        except MalformedError:
             pass
         return None
 

@@ -3,25 +3,24 @@
 from collections.abc import Iterator, Sequence
 
 from bidbench.audit.wire import Evidence
-from bidbench.environments.world import open_world
-from bidbench.gateway.replay import Replay
+from bidbench.environments import environments_of
 from bidbench.ledger.events import Entry, Prompt, Request
-from bidbench.ledger.transcript import Ran, Replied, Said, Transcript
+from bidbench.ledger.transcript import Replied, Said, Transcript
+from bidbench.replay.result import Replay
 from bidbench.suite.caller import read_line, scripted_line
 from bidbench.suite.case import Case
-from bidbench.suite.config import Budgets
-from bidbench.suite.prompts import system_prompt, task_prompt
+from bidbench.suite.prompts import Prompts
 
 
 class Given:
     """What every attempt at one case must have been given."""
 
-    def __init__(self, case: Case, budgets: Budgets) -> None:
+    def __init__(self, case: Case, prompts: Prompts) -> None:
         self._case = case
-        self._task = task_prompt(case)
-        self._system = system_prompt(case, budgets).strip()
-        with open_world(case) as world:
-            self._tools = {"read_source", "javascript", *(tool.name for tool in world.tools)}
+        self._task = prompts.task
+        self._system = prompts.system.strip()
+        self._tools = {tool.name for tool in prompts.tools}
+        self._environments = environments_of(case)
 
     def faults(self, evidence: Evidence) -> Iterator[str]:
         case = self._case
@@ -33,9 +32,8 @@ class Given:
             yield f"a later prompt is not a line of the caller of {case.id}"
         if any(set(prompt.tools) != self._tools for prompt in prompts):
             yield f"its tools are not those of the frozen case {case.id}"
-        for step in evidence.replayed.transcript.steps:
-            if isinstance(step, Ran) and step.call.name == "read_source" and _misread(case, step):
-                yield f"read_source did not give the frozen source for {step.call.arguments!r:.80}"
+        for environment in self._environments:
+            yield from environment.forgeries(case, evidence.replayed.transcript)
 
     def lacks_system_prompt(self, evidence: Evidence) -> bool:
         """A CLI may put text of its own around it, in whichever field its provider has for it."""
@@ -56,16 +54,6 @@ def _texts(value: object) -> Iterator[str]:
             yield item
         elif isinstance(item, dict | list):
             todo += item.values() if isinstance(item, dict) else item
-
-
-def _misread(case: Case, step: Ran) -> bool:
-    arguments = step.call.arguments or {}
-    id = arguments.get("id")
-    source = case.sources.get(id) if isinstance(id, str) else None
-    if step.is_error:
-        # A CLI may itself refuse an argument of its own, which the step no longer shows.
-        return source is not None and len(arguments) == 1 and step.detail.get("run_by") != "cli"
-    return step.text != source
 
 
 def _caller_lines(case: Case, replayed: Replay) -> list[str]:

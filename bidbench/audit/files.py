@@ -7,12 +7,14 @@ from pathlib import Path
 
 from bidbench.audit.findings import Findings
 from bidbench.files import CLUTTER
+from bidbench.ledger.blobs import blob_file
 from bidbench.ledger.folder import LEDGER, PENDING, REPORT, RunFolder, case_file, evidence_file
 from bidbench.ledger.records import Sealing
 from bidbench.ledger.writer import is_live
 
 # The names of evidence and of sealed files.
 _NUMBERED = re.compile(r"(canaries|probes|grades|evidence)/\d{3,}\.jsonl?")
+_BLOB = re.compile(blob_file("[0-9a-f]{64}"))
 
 
 def check_files(run: RunFolder, found: Findings) -> None:
@@ -26,7 +28,14 @@ def check_files(run: RunFolder, found: Findings) -> None:
             found.fault(name, "a link or special file, where a run has only plain files")
     known = {LEDGER, *map(case_file, run.manifest.cases), *map(evidence_file, run.started)}
     known |= {record.file for record in run.of_kind(Sealing)}
+    for digest in sorted(run.blobs):
+        known.add(blob_file(digest))
+        with found.reading():
+            run.read(blob_file(digest), digest)
+    # An attempt's blobs are listed when it is sealed, and the audit names an unsealed attempt.
     strays = sorted(names - known)
+    if any(map(_BLOB.fullmatch, strays)) and (run.schedule.unsealed() or is_live(run)):
+        strays = [name for name in strays if not _BLOB.fullmatch(name)]
     live = bool(strays) and is_live(run)
     for name in strays:
         final = name.removesuffix(PENDING)

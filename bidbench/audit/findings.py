@@ -8,7 +8,6 @@ from pathlib import Path
 from pydantic import Field, computed_field
 
 from bidbench.errors import CheckFailedError, InputError
-from bidbench.gateway.protocol import MALFORMED
 from bidbench.model import Frozen
 
 
@@ -53,14 +52,12 @@ class Findings:
         self.faults.append(f"{self.root / file}: {what}.")
 
     @contextmanager
-    def reading(self, file: str) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
         """A file that can't be read is one fault, and the audit goes on."""
         try:
             yield
         except (CheckFailedError, InputError) as error:
             self.faults.append(str(error))
-        except MALFORMED:
-            self.fault(file, "not something that bidbench writes")
 
     def audit(self, digest: str | None, verdicts_checked: bool = False) -> Audit:
         return Audit(

@@ -5,7 +5,7 @@ from itertools import product
 
 from bidbench.audit.findings import Findings
 from bidbench.ledger.folder import LEDGER, MANIFEST, RunFolder, case_file, evidence_file
-from bidbench.ledger.records import Canary, Created, Finished, Opened, Sealing, Started
+from bidbench.ledger.records import Canary, Created, Finished, Opened, Sealing
 from bidbench.text import some
 
 
@@ -19,34 +19,33 @@ def check_manifest(run: RunFolder, found: Findings) -> None:
         found.fault(MANIFEST, f"schedule: not each setting, case and repeat once ({names})")
     if not wanted or len(set(settings)) < len(settings):
         found.fault(MANIFEST, "it has no case, no setting, or two settings of one name")
-    if manifest.graders.keys() != manifest.cases.keys():
-        found.fault(MANIFEST, "graders: not those of its cases")
+    for field, cases in (("graders", manifest.graders), ("case_files", manifest.case_files)):
+        if cases.keys() != manifest.cases.keys():
+            found.fault(MANIFEST, f"{field}: not those of its cases")
     builds = {(build.agent, build.version) for build in manifest.builds}
-    for setting in filter(None, [*config.settings, config.caller]):
+    for setting in config.all_settings:
         if (setting.agent, setting.version) not in builds:
             found.fault(MANIFEST, f"builds: none for the setting {setting.name}")
-    for case_id in manifest.cases:
-        with found.reading(case_file(case_id)):
-            if run.read_case(case_id).id != case_id:
-                found.fault(case_file(case_id), "it holds another case")
+    for case_id in manifest.case_files:
+        with found.reading():
+            if fault := _case_fault(run, case_id):
+                found.fault(case_file(case_id), fault)
+
+
+def _case_fault(run: RunFolder, case_id: str) -> str | None:
+    case, prompts = run.read_case(case_id), run.prompts(case_id)
+    if case.id != case_id or case.digest != run.manifest.cases.get(case_id):
+        return "it holds another case"
+    if case.prompt not in prompts.task or (case.instructions or "") not in prompts.system:
+        return "its prompts are not those of its case"
+    return None
 
 
 def check_records(run: RunFolder, found: Findings) -> None:
     """Each scheduled attempt starts at most once, and finishes at most once after that."""
-    unstarted = {slot.id for slot in run.manifest.slots()}
-    running: set[str] = set()
     files: set[str] = set()
     for number, record in enumerate(run.records, 1):
-        fault = _out_of_place(run, record, number)
-        if isinstance(record, Started):
-            if record.attempt not in unstarted:
-                fault = f"attempt {record.attempt} is not in the schedule, or starts again"
-            unstarted.discard(record.attempt)
-            running.add(record.attempt)
-        elif isinstance(record, Finished):
-            if record.attempt not in running:
-                fault = f"attempt {record.attempt} finishes without a start, or a second time"
-            running.discard(record.attempt)
+        fault = run.out_of_order.get(number) or _out_of_place(run, record, number)
         if isinstance(record, Sealing):
             if record.file in files:
                 fault = fault or f"{record.file} is sealed a second time"

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from bidbench.agents import rules_of
-from bidbench.audit import files, plan, standing, verdicts
+from bidbench.audit import files, plan, publishability, verdicts
 from bidbench.audit.fidelity import Given
 from bidbench.audit.findings import Audit, Findings
 from bidbench.audit.wire import replay_sealed
 from bidbench.errors import CheckFailedError
-from bidbench.gateway.replay import Replay
 from bidbench.grading.runner import open_grader
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.manifest import Slot
 from bidbench.ledger.records import Canary, Opened, Probe
+from bidbench.ledger.schedule import Slot
+from bidbench.replay.result import Replay, terms_of_slot
+from bidbench.replay.terms import terms_of
 from bidbench.text import some
 
 Visit = Callable[[Slot, Replay], None]
@@ -41,27 +41,26 @@ def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None 
     passes = verdicts.load_passes(run, suite, found)
     if (suite / "graders_private").is_dir():
         verdicts.check_graders(run, suite, passes, found)
-        standing.describe_cases(run, suite, found)
+        publishability.describe_cases(run, suite, found)
     else:
         found.notes.append(f"The suite is not at {suite}. If it has moved, give --suite.")
     _check_attempts(run, passes, visit, found)
-    standing.check_method(run, _proven_settings(run, found), found)
-    standing.check_complete(run, passes[-1].grades.verdicts if passes else (), found)
-    standing.describe_conditions(run, found)
+    publishability.check_method(run, _proven_settings(run, found), found)
+    publishability.check_complete(run, passes[-1].grades.verdicts if passes else (), found)
+    publishability.describe_conditions(run, found)
+    publishability.describe_prompts(run, found)
     return found.audit(run.chain.head, verdicts.describe_passes(run, passes, found))
 
 
 def _check_attempts(
     run: RunFolder, passes: list[verdicts.Pass], visit: Visit | None, found: Findings
 ) -> None:
-    config = run.manifest.config
-    rules = {setting.name: rules_of(run.manifest, setting.name) for setting in config.settings}
-    given = {case.id: Given(case, config.budgets) for case in run.cases.values()}
+    given = {case.id: Given(case, run.prompts(case.id)) for case in run.cases.values()}
     uninstructed = []
     with open_grader() as grader:
-        for slot in run.manifest.slots():
+        for slot in run.schedule.slots.values():
             record, case = run.finished.get(slot.id), run.cases[slot.case]
-            if record and (evidence := replay_sealed(run, record, rules[slot.setting], found)):
+            if record and (evidence := replay_sealed(run, record, terms_of_slot(run, slot), found)):
                 for fault in given[case.id].faults(evidence):
                     found.fault(record.file, fault)
                 if given[case.id].lacks_system_prompt(evidence):
@@ -76,19 +75,20 @@ def _check_attempts(
 
 def _proven_settings(run: RunFolder, found: Findings) -> set[str]:
     """Replays every canary and probe. Returns the settings whose latest live canary passed."""
-    rules = {}
-    for setting in run.manifest.config.settings:
-        for lane_rules in rules_of(run.manifest, setting.name).values():
-            budgets = lane_rules.budgets.for_checks()
-            rules[lane_rules.setting.name] = replace(lane_rules, budgets=budgets)
+    config = run.manifest.config
+    budgets = config.budgets.for_checks()
+    terms = {
+        setting.name: replace(terms_of(run.manifest, setting.name)["agent"], budgets=budgets)
+        for setting in config.all_settings
+    }
     passed: dict[tuple[str, str | None], bool] = {}
     for record in run.records:
         if not isinstance(record, Canary | Probe):
             continue
-        if record.setting not in rules:
+        if record.setting not in terms:
             found.fault(record.file, f"the run has no setting {record.setting}")
             continue
-        evidence = replay_sealed(run, record, {"agent": rules[record.setting]}, found)
+        evidence = replay_sealed(run, record, {"agent": terms[record.setting]}, found)
         if evidence and isinstance(record, Canary):
             completed = evidence.replayed.summary.outcome == "completed"
             passed[record.setting, record.endpoint] = record.passed and completed

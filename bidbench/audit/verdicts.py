@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 from bidbench.audit.findings import Findings
-from bidbench.gateway.replay import Replay
 from bidbench.grading.base import absent_graders
 from bidbench.grading.key import Key, key_digests, private_folder
 from bidbench.grading.run import changed_graders, grade_attempt
@@ -17,6 +16,7 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Check, Grades, Verdict
 from bidbench.ledger.records import Finished, Graded
 from bidbench.reasons import QUOTED, Reason
+from bidbench.replay.result import Replay
 from bidbench.suite.case import Case
 from bidbench.text import some
 
@@ -40,7 +40,7 @@ def load_passes(run: RunFolder, suite: Path, found: Findings) -> list[Pass]:
         if isinstance(record, Finished):
             finished.add(record.attempt)
         elif isinstance(record, Graded):
-            with found.reading(record.file):
+            with found.reading():
                 grades = run.grades_of(record)
                 if wrong := sorted(finished ^ grades.verdicts.keys()):
                     found.fault(record.file, f"not one verdict per finished attempt: {some(wrong)}")

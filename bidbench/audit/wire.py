@@ -1,16 +1,16 @@
 """One attempt, canary or probe, worked out again from what crossed the wire."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bidbench.audit.findings import Findings
-from bidbench.gateway.checks import Rules
-from bidbench.gateway.referee import Referee
-from bidbench.gateway.replay import Replay, conclude
-from bidbench.ledger.events import Entry, Response
+from bidbench.ledger.events import Entry
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Finished, Probe, Sealing, Summary
 from bidbench.ledger.transcript import Lane
+from bidbench.reasons import QUOTED
+from bidbench.replay.result import Replay, replay
+from bidbench.replay.terms import Terms
 
 
 class Evidence(NamedTuple):
@@ -19,33 +19,40 @@ class Evidence(NamedTuple):
 
 
 def replay_sealed(
-    run: RunFolder, record: Sealing, rules: Mapping[Lane, Rules], found: Findings
+    run: RunFolder, record: Sealing, terms: Mapping[Lane, Terms], found: Findings
 ) -> Evidence | None:
     """None if the evidence can't be read."""
-    with found.reading(record.file):
+    with found.reading():
         entries = list(run.entries(record))
-        replayed = _refereed(entries, rules, record.file, found)
-        if isinstance(record, Finished | Probe) and record.summary != replayed.summary:
-            found.fault(record.file, _difference(record.summary, replayed.summary))
+        replayed = replay(entries, terms)
+        for what in replayed.impossible:
+            found.fault(record.file, what)
+        if isinstance(record, Finished | Probe):
+            worked_out = replayed.summary
+            if run.manifest.format == 1:
+                worked_out = _in_the_words_of(record.summary, worked_out)
+            if record.summary != worked_out:
+                found.fault(record.file, _difference(record.summary, worked_out))
+        if isinstance(record, Finished) and _hides_events(run, record):
+            found.fault(record.file, "the ledger passes over lines of it that are events")
         return Evidence(entries, replayed)
     return None
 
 
-def _refereed(
-    entries: Sequence[Entry], rules: Mapping[Lane, Rules], file: str, found: Findings
-) -> Replay:
-    """A referee passes over what no gateway can have recorded, and an audit must not."""
-    referees = {lane: Referee(lane_rules) for lane, lane_rules in rules.items()}
-    now_s = 0.0
-    for entry in entries:
-        referee = referees[entry.lane]
-        if entry.at_s < now_s:
-            found.fault(file, "its clock runs backwards")
-        if referee.ending and isinstance(entry.event, Response):
-            found.fault(file, f"a response follows its ending as {referee.ending.outcome}")
-        now_s = entry.at_s
-        referee.see(now_s, entry.event)
-    return conclude(referees["agent"], referees.get("caller"))
+def _in_the_words_of(recorded: Summary, worked_out: Summary) -> Summary:
+    """Format 1 stored a sentence for a reason, which can't be worked out again."""
+    changes: dict[str, object] = {}
+    if recorded.reason and recorded.reason.code == QUOTED:
+        changes["reason"] = recorded.reason
+    if recorded.caller and worked_out.caller:
+        changes["caller"] = _in_the_words_of(recorded.caller, worked_out.caller)
+    return worked_out.model_copy(update=changes)
+
+
+def _hides_events(run: RunFolder, record: Finished) -> bool:
+    """Else a wrong answer could be passed off as an attempt that was cut off."""
+    lines = record.readable_lines
+    return lines is not None and lines != len(run.unsealed_entries(record.attempt))
 
 
 def _difference(recorded: Summary, worked_out: Summary) -> str:

@@ -13,13 +13,13 @@ from rich.table import Table
 from rich.text import Text
 
 from bidbench.cli._stderr import STDERR
-from bidbench.controller.tally import Tally
-from bidbench.ledger.manifest import Slot
+from bidbench.controller.progress import Progress
 from bidbench.ledger.records import Finished
+from bidbench.ledger.schedule import Slot
 from bidbench.text import printable
 
 
-class Progress:
+class ProgressDisplay:
     def __init__(self, simulated: bool, live: Live | None) -> None:
         self._mark = "simulated " if simulated else ""
         self._live = live
@@ -32,43 +32,44 @@ class Progress:
         else:
             print(printable(text), file=STDERR)
 
-    def update(self, tally: Tally, finished: tuple[Slot, Finished] | None = None) -> None:
-        self._origin = self._origin or (time.monotonic(), tally.finished)
+    def update(self, progress: Progress, finished: tuple[Slot, Finished] | None = None) -> None:
+        self._origin = self._origin or (time.monotonic(), progress.finished)
         if finished and (not self._live or finished[1].summary.outcome != "completed"):
             slot, summary = finished[0], finished[1].summary
             line = f"{slot.setting} {slot.case} #{slot.repeat}: {summary.outcome}"
             if summary.outcome != "completed":
                 line += f" ({' '.join(summary.detail.split()):.120})"
-            self.say(line if self._live else f"[{self._standing(tally)}] {line}")
+            self.say(line if self._live else f"[{self._so_far(progress)}] {line}")
         if self._live:
-            outcomes = ", ".join(f"{n} {name}" for name, n in tally.outcomes.most_common())
+            outcomes = ", ".join(f"{n} {name}" for name, n in progress.outcomes.most_common())
+            running = f"{progress.running} running"
             row = Table.grid(padding=(0, 1))
             row.add_row(
-                ProgressBar(tally.scheduled, tally.finished, width=20),
-                Text(
-                    f"{self._standing(tally)}\n{tally.running} running{outcomes and ', '}{outcomes}"
-                ),
+                ProgressBar(progress.scheduled, progress.finished, width=20),
+                Text(f"{self._so_far(progress)}\n{running}{outcomes and ', '}{outcomes}"),
             )
             self._live.update(row)
 
-    def _standing(self, tally: Tally) -> str:
-        cost = f"{'at least ' * tally.cost_is_lower_bound}${tally.cost_usd:.4f}"
-        if tally.cost_is_lower_bound and not tally.cost_usd:
+    def _so_far(self, progress: Progress) -> str:
+        cost = f"{'at least ' * progress.cost_is_lower_bound}${progress.cost_usd:.4f}"
+        if progress.cost_is_lower_bound and not progress.cost_usd:
             cost = "cost unknown"
-        parts = [f"{self._mark}{tally.finished}/{tally.scheduled}", cost]
-        if self._origin and (done := tally.finished - self._origin[1]):
+        parts = [f"{self._mark}{progress.finished}/{progress.scheduled}", cost]
+        if self._origin and (done := progress.finished - self._origin[1]):
             left_s = (
-                (time.monotonic() - self._origin[0]) / done * (tally.scheduled - tally.finished)
+                (time.monotonic() - self._origin[0])
+                / done
+                * (progress.scheduled - progress.finished)
             )
             parts.append(f"{timedelta(seconds=round(left_s))} left")
         return ", ".join(parts)
 
 
 @contextmanager
-def show_progress(simulated: bool) -> Iterator[Progress]:
+def show_progress(simulated: bool) -> Iterator[ProgressDisplay]:
     if not STDERR.isatty():
-        yield Progress(simulated, None)
+        yield ProgressDisplay(simulated, None)
         return
     console = Console(file=cast(TextIO, STDERR))
     with Live(Text(), console=console, redirect_stdout=False, redirect_stderr=False) as live:
-        yield Progress(simulated, live)
+        yield ProgressDisplay(simulated, live)

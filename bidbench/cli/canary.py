@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from bidbench.cli import _options as options
-from bidbench.controller.checks import require_passed
 from bidbench.controller.commands import canary
 from bidbench.controller.plan import Choices
+from bidbench.controller.preflight.canary import require_passed
 from bidbench.ledger.folder import LEDGER
 from bidbench.text import printable
 

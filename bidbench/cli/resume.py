@@ -8,7 +8,7 @@ import click
 from bidbench.cli import _options as options
 from bidbench.cli._ending import see_through
 from bidbench.cli._progress import show_progress
-from bidbench.controller.campaign import Parting
+from bidbench.controller.campaign import RunResult
 from bidbench.controller.commands import resume
 from bidbench.controller.plan import Choices
 from bidbench.ledger.folder import RunFolder
@@ -25,7 +25,7 @@ from bidbench.ledger.folder import RunFolder
 def command(run: Path, max_cost_usd: float | None, **choices: Any) -> None:
     """Run the attempts of RUN that never started, with its frozen cases and config."""
 
-    def conduct() -> Parting:
+    def conduct() -> RunResult:
         with show_progress(RunFolder(run).manifest.simulated) as progress:
             return resume(run, Choices(**choices), max_cost_usd, progress)
 

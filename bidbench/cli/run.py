@@ -41,13 +41,13 @@ def command(
     # A dry run and a mistyped option need none of what follows, which is slow to import.
     from bidbench.cli._ending import see_through
     from bidbench.cli._progress import show_progress
-    from bidbench.controller.campaign import Parting
+    from bidbench.controller.campaign import RunResult
     from bidbench.controller.commands import start
     from bidbench.controller.freeze import default_folder
 
     path = out or default_folder(simulate)
 
-    def conduct() -> Parting:
+    def conduct() -> RunResult:
         with show_progress(simulate) as progress:
             for line in _unshowable(plan):
                 progress.say(line)

@@ -4,15 +4,16 @@ import os
 import platform
 import secrets
 from datetime import UTC, datetime
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
 from bidbench.controller.plan import Plan
-from bidbench.controller.seats import Installs
+from bidbench.controller.resolve import Installs
 from bidbench.errors import InputError
 from bidbench.ledger.manifest import FORMAT, Manifest
 from bidbench.ledger.records import now
-from bidbench.ledger.writer import case_digest, check_vacant, create_run
+from bidbench.ledger.writer import check_vacant, create_run, frozen_case
 
 
 def default_folder(simulated: bool) -> Path:
@@ -33,6 +34,7 @@ def check_place(path: Path, suite: Path) -> None:
 def freeze(
     path: Path, plan: Plan, installs: Installs, graders: dict[str, dict[str, str]], simulated: bool
 ) -> None:
+    files = {case.id: frozen_case(case, plan.prompts[case.id]) for case in plan.cases}
     manifest = Manifest(
         format=FORMAT,
         created=now(),
@@ -45,9 +47,10 @@ def freeze(
         config=plan.config,
         builds=tuple(installed.build for installed in installs.values()),
         suite=str(plan.suite) if plan.suite else None,
-        cases={case.id: case_digest(case) for case in plan.cases},
+        cases={case.id: case.digest for case in plan.cases},
+        case_files={id: sha256(data).hexdigest() for id, data in files.items()},
         graders=graders,
         unshowable=plan.unshowable,
         schedule=tuple(plan.schedule),
     )
-    create_run(path, manifest, plan.cases)
+    create_run(path, manifest, files)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bidbench.agents import find_agent
+from bidbench.environments import prompts_for
 from bidbench.errors import InputError
 from bidbench.model import validate
 from bidbench.paths import BUNDLED
@@ -20,6 +21,7 @@ from bidbench.suite.config import (
     with_efforts,
 )
 from bidbench.suite.load import load_cases
+from bidbench.suite.prompts import Prompts
 
 MAX_ATTEMPTS = 1_000_000
 
@@ -48,6 +50,8 @@ class Plan:
     # None for the bundled suite.
     suite: Path | None
     cases: list[Case]
+    # By case id.
+    prompts: dict[str, Prompts]
     schedule: list[tuple[str, str, int]]
     # Setting to case to the reason why its CLI can't be shown that case faithfully.
     unshowable: dict[str, dict[str, str]]
@@ -59,20 +63,21 @@ def make_plan(choices: Choices) -> Plan:
     cases = load_cases(suite or BUNDLED, choices.cases, choices.tags)
     if (size := len(config.settings) * len(cases) * config.repeats) > MAX_ATTEMPTS:
         raise InputError(f"--repeats: {size:,} attempts pass the limit of {MAX_ATTEMPTS:,} a run.")
-    if not any(map(has_model_caller, cases)):
+    if not any(case.has_model_caller for case in cases):
         config = config.model_copy(update={"caller": None})
     unshowable = {
         setting.name: reasons
         for setting in config.settings
         if (reasons := _misfits(setting, cases))
     }
-    return Plan(config, suite, cases, schedule(config, [case.id for case in cases]), unshowable)
+    prompts = {case.id: prompts_for(case, config.budgets) for case in cases}
+    return Plan(config, suite, cases, prompts, schedule(config, list(prompts)), unshowable)
 
 
 def choose_config(choices: Choices) -> Config:
     file = config_file(choices.config)
     config = load_config(file)
-    for setting in seated(config):
+    for setting in config.all_settings:
         _check(setting, file)
     fields = with_efforts(config, choices.efforts, file).model_dump()
     given = {"repeats": choices.repeats, "workers": choices.workers, "sandbox": choices.sandbox}
@@ -92,15 +97,6 @@ def with_base_url(config: Config, url: str | None, otherwise: Mapping[str, str])
     caller = moved(config.caller) if config.caller else None
     settings = tuple(map(moved, config.settings))
     return config.model_copy(update={"settings": settings, "caller": caller})
-
-
-def seated(config: Config) -> list[Setting]:
-    """Every setting that needs a CLI and a provider."""
-    return [*config.settings, config.caller] if config.caller else [*config.settings]
-
-
-def has_model_caller(case: Case) -> bool:
-    return case.caller is not None and case.caller.script is None
 
 
 def schedule(config: Config, case_ids: Sequence[str]) -> list[tuple[str, str, int]]:

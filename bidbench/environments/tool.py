@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from bidbench.suite.prompts import ToolSpec
+
 
 @dataclass(frozen=True)
 class Result:
@@ -16,11 +18,11 @@ class Result:
 
 @dataclass(frozen=True)
 class Tool:
-    name: str
-    description: str
-    schema: dict[str, Any]
-    # The bridge has checked the arguments against `schema`. A fault of the agent's is a `Result`
+    spec: ToolSpec
+    # The bridge has checked the arguments against the schema. A fault of the agent's is a `Result`
     # with `is_error`. An exception is a fault of the harness, and ends the attempt as one.
     call: Callable[[dict[str, Any]], Awaitable[Result]]
-    # It changes nothing, so its calls may overlap.
-    parallel: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.spec.name

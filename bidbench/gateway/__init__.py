@@ -1,1 +1,1 @@
-"""Everything between an agent and its provider."""
+"""Carries a CLI's requests to a provider, and records each event before anything acts on it."""

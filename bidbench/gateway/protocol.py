@@ -1,83 +1,32 @@
-"""What the gateway needs to know of a provider's API. Each API is one subclass."""
+"""All that bidbench knows of one provider: its API, its address and its credentials."""
 
-from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
-from email.utils import parsedate_to_datetime
-from math import isfinite
-from typing import Any, ClassVar, Literal
+from abc import abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
+from typing import Any, Self
 
-from bidbench.ledger.transcript import Usage
+from bidbench.gateway.endpoint import Endpoint, endpoint_with_secret
+from bidbench.ledger.events import MAIN
+from bidbench.replay.api import Api, Reading
+from bidbench.shapes import MalformedError
 from bidbench.suite.config import Subject
 
-# What reading a body of the wrong shape raises.
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+__all__ = ["Protocol", "Reading"]
 
 
-@dataclass(frozen=True)
-class Shown:
-    """A tool result as a request shows it to the model."""
-
-    call_id: str
-    text: str
-    # None if the API has no way to say.
-    is_error: bool | None
-
-
-@dataclass(frozen=True)
-class Asked:
-    """A request, in the terms that are checked."""
-
-    model: str | None
-    effort: str | None
-    output_tokens: int | None
-    streamed: bool
-    tools: tuple[str, ...]
-    # Every text in a user's role that is not a tool result.
-    said: tuple[str, ...]
-    results: tuple[Shown, ...]
-    # The CLI wants the conversation summarised. One that adds a user's text to ask need not say so.
-    summarising: bool = False
-
-
-@dataclass
-class Asking:
-    """A tool call as it streams in."""
-
-    # None if the API gives none. It is then the `numbered_id` of its place in the conversation.
-    id: str | None
+class Protocol(Api):
+    # As a config's `provider` gives it.
     name: str
-    json_parts: list[str] = field(default_factory=list)
+    # How users point their own CLI at a gateway, the preferred variable first.
+    address_variables: Sequence[str] = ()
+    # Its own variables that can hold a credential. Without any, the agent's are used.
+    credential_variables: Sequence[str] = ()
+    # No process that bidbench starts inherits a variable that begins with one of these.
+    secret_prefixes: Sequence[str] = ()
 
-
-@dataclass
-class Reading(ABC):
-    """One response so far. A subclass fills it in from the frames of the stream."""
-
-    model: str | None = None
-    usage: Usage = field(default_factory=Usage)
-    text_parts: list[str] = field(default_factory=list)
-    thinking_parts: list[str] = field(default_factory=list)
-    calls: list[Asking] = field(default_factory=list)
-    # `end` also covers a stop for tools. `other` is a reason that the method has no place for.
-    stop: Literal["end", "max_tokens", "refusal", "context", "other"] | None = None
-    # The stream's last frame has come.
-    whole: bool = False
-    # What an error frame said.
-    error: str | None = None
-    # That error is a rate limit.
-    throttled: bool = False
-    # The API has no last frame: a stream that closes in good order after a stop reason is whole.
-    ends_by_closing: ClassVar[bool] = False
-
-    @abstractmethod
-    def feed(self, frame: str) -> None:
-        """May raise any of MALFORMED."""
-
-
-class Protocol(ABC):
-    name: str
+    @classmethod
+    def for_subject(cls, subject: Subject) -> Self:
+        """Raises ValueError that names the field, for a config that this provider can't serve."""
+        return cls()
 
     @abstractmethod
     def default_url(self, subject: Subject) -> str: ...
@@ -85,30 +34,36 @@ class Protocol(ABC):
     @abstractmethod
     def is_inference(self, path: str) -> bool: ...
 
-    @abstractmethod
-    def read_request(self, path: str, body: Any) -> Asked:
-        """May raise any of MALFORMED."""
+    def require_libraries(self) -> None:
+        """Raises InputError if it needs an extra that is not installed."""
 
-    @abstractmethod
-    def reading(self) -> Reading: ...
+    def base_of(self, url: str) -> str:
+        """An address as users write it, less whatever the API's own paths begin with."""
+        return url
 
-    @abstractmethod
-    def is_context_full(self, status: int, body: str) -> bool: ...
+    def endpoint(
+        self, subject: Subject, url: str, usual: str | None, agent_variables: Sequence[str]
+    ) -> Endpoint:
+        """`url` with its credential. `usual` is where the user's own CLI goes, if that is known.
 
-    def is_faithful(self, shown: Shown, text: str, is_error: bool) -> bool:
-        """Whether this is the bridge's result. An adapter overrides it for a CLI that wraps one."""
-        return shown.text == text and shown.is_error in (is_error, None)
+        Raises InputError if there is no credential.
+        """
+        return endpoint_with_secret(subject, url, self.credential_variables or agent_variables)
 
-    def is_argument_error(self, shown: Shown) -> bool:
-        """Whether this is the CLI's own refusal of a call's arguments. For an adapter, too."""
-        return False
+    async def signature(self, endpoint: Endpoint, url: str, body: bytes) -> Mapping[str, str]:
+        """Further headers, for an API that has each request signed. Raises ConnectionError."""
+        return {}
+
+    def conversation(self, headers: Mapping[str, str]) -> str:
+        """Which conversation a request belongs to. For an adapter whose CLI has sub-agents."""
+        return MAIN
 
     def with_output_limit(self, body: Any, tokens: int) -> Any:
         """The request with this limit, unless it has one. For `Traits.needs_output_limit`."""
         return body
 
     async def frames(self, chunks: AsyncIterator[bytes], max_bytes: int) -> AsyncGenerator[str]:
-        """The payload of each event of a stream. Raises ValueError for one that can't be split."""
+        """The payload of each event of a stream. Raises MalformedError if it can't be split."""
         # Imported here because the audit, which reads recorded frames, has no use for it.
         import httpx2
 
@@ -120,36 +75,4 @@ class Protocol(ABC):
                 if event.data:
                     yield event.data
         except httpx2.SSEError as error:
-            raise ValueError(str(error)) from None
-
-    def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
-        """How long a 429 asks us to wait."""
-        value = headers.get("retry-after", "")
-        try:
-            return max(0.0, float(value)) if isfinite(float(value)) else None
-        except ValueError:
-            pass
-        try:
-            return seconds_until(parsedate_to_datetime(value), headers)
-        except MALFORMED:
-            return None
-
-
-def seconds_until(moment: datetime, headers: Mapping[str, str]) -> float:
-    """By the response's own date, so that the evidence gives the same figure on any day."""
-    return max(0.0, (moment - parsedate_to_datetime(headers["date"])).total_seconds())
-
-
-def numbered_id(place: int) -> str:
-    return f"call-{place}"
-
-
-def token_count(value: object) -> int | None:
-    """A count as the provider gave it, or None if it gave none that can be true."""
-    return value if type(value) is int and 0 <= value < 10**12 else None
-
-
-def text_of(value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"expected text, not {type(value).__name__}")
-    return value
+            raise MalformedError(str(error)) from None

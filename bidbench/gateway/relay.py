@@ -10,12 +10,14 @@ import anyio
 import httpx2
 from aiohttp import web
 
-from bidbench.gateway.protocol import MALFORMED
-from bidbench.gateway.upstream import Endpoint, Upstream
+from bidbench.gateway.endpoint import Endpoint
+from bidbench.gateway.protocol import Protocol
+from bidbench.gateway.upstream import Upstream
 from bidbench.gateway.wire import Wire
 from bidbench.ledger import events
+from bidbench.reasons import because
+from bidbench.shapes import MalformedError, parse_exactly
 
-MAX_REQUEST_BYTES = 64 << 20
 _MAX_ERROR_BYTES = 16 << 10
 # A real stream spends under 200 bytes on a token. The cap is what ends an endless one.
 _MAX_BYTES_A_TOKEN = 512
@@ -30,48 +32,48 @@ _NOT_PASSED_BACK = re.compile(r"connection|content-(encoding|length)|set-cookie|
 class Relay:
     wire: Wire
     upstream: Upstream
+    protocol: Protocol
     endpoint: Endpoint
     placeholder: str
 
     async def handle(self, request: web.BaseRequest, path: str) -> web.StreamResponse:
-        wire, body = self.wire, await request.read()
+        wire, protocol, body = self.wire, self.protocol, await request.read()
         if not wire.live:
             return web.Response(status=503)
-        if request.method != "POST" or not wire.referee.rules.protocol.is_inference(path):
+        if request.method != "POST" or not protocol.is_inference(path):
             wire.note(events.Aside(request.method, path))
             return web.Response(status=404)
+        id, reply = next(wire.request_ids), web.StreamResponse()
         try:
-            parsed, rules = json.loads(body), wire.referee.rules
-            if rules.traits.needs_output_limit:
-                parsed = rules.protocol.with_output_limit(parsed, rules.budgets.output_tokens)
+            parsed = parse_exactly(body)
+            if wire.terms.traits.needs_output_limit:
+                parsed = protocol.with_output_limit(parsed, wire.terms.budgets.output_tokens)
                 body = json.dumps(parsed, separators=(",", ":")).encode()
-            wire.note(events.Request(path, parsed))
-        except MALFORMED:
-            wire.note(events.Stop("fault", "the CLI sent a request that is not JSON"))
-        reply = web.StreamResponse()
-        if not wire.over:
+            wire.note(events.Request(id, protocol.conversation(request.headers), path, parsed))
+        except MalformedError:
+            wire.stop(because("request_not_json"))
+        if wire.is_open(id):
             with wire.working():
-                await self._forward(request, path, body, reply)
+                await self._forward(id, request, path, body, reply)
         return reply if reply.prepared else web.Response(status=503)
 
     async def _forward(
-        self, request: web.BaseRequest, path: str, body: bytes, reply: web.StreamResponse
+        self, id: int, request: web.BaseRequest, path: str, body: bytes, reply: web.StreamResponse
     ) -> None:
-        endpoint, referee = self.endpoint, self.wire.referee
-        steps, error = len(referee.steps), None
+        endpoint, error = self.endpoint, None
         try:
-            post = self.upstream.post(endpoint, self.placeholder, path, request.headers, body)
-            async with post as response:
-                await self._note_response(response)
-                if not self.wire.over:
-                    await self._stream(response, request, reply)
-        except (httpx2.TransportError, httpx2.DecodingError, ValueError) as fault:
+            async with self.upstream.post(
+                self.protocol, endpoint, self.placeholder, path, request.headers, body
+            ) as response:
+                await self._note_response(id, response)
+                if self.wire.is_open(id):
+                    await self._stream(id, response, request, reply)
+        except (httpx2.RequestError, ConnectionError, MalformedError) as fault:
             error = endpoint.redact(f"{type(fault).__name__}: {fault}").removesuffix(": ")
-        # Once this response is a step, the open exchange is the next request's.
-        if len(referee.steps) == steps:
-            self.wire.note(events.Hangup(error))
+        if self.wire.is_open(id):
+            self.wire.note(events.Hangup(id, error))
 
-    async def _note_response(self, response: httpx2.Response) -> None:
+    async def _note_response(self, id: int, response: httpx2.Response) -> None:
         redact = self.endpoint.redact
         headers = {k: redact(v) for k, v in response.headers.items() if _RECORDED_HEADERS.match(k)}
         error = None
@@ -83,23 +85,27 @@ class Relay:
                     if len(body) > 2 * _MAX_ERROR_BYTES:
                         break
             error = redact(body.decode(errors="replace"))[:_MAX_ERROR_BYTES]
-        self.wire.note(events.Response(response.status_code, headers, error))
+        self.wire.note(events.Response(id, response.status_code, headers, error))
 
     async def _stream(
-        self, response: httpx2.Response, request: web.BaseRequest, reply: web.StreamResponse
+        self,
+        id: int,
+        response: httpx2.Response,
+        request: web.BaseRequest,
+        reply: web.StreamResponse,
     ) -> None:
-        wire, rules = self.wire, self.wire.referee.rules
-        cap = max(_LEAST_STREAM_CAP, _MAX_BYTES_A_TOKEN * rules.budgets.output_tokens)
+        wire = self.wire
+        cap = max(_LEAST_STREAM_CAP, _MAX_BYTES_A_TOKEN * wire.terms.budgets.output_tokens)
         for name, value in response.headers.items():
             if not _NOT_PASSED_BACK.fullmatch(name):
                 reply.headers[name] = self.endpoint.redact(value, is_model_text=True)
         with suppress(ConnectionError):
             await reply.prepare(request)
         chunks = self._passed_on(response, reply, cap)
-        async with aclosing(rules.protocol.frames(chunks, cap)) as frames:
+        async with aclosing(self.protocol.frames(chunks, cap)) as frames:
             async for frame in frames:
-                wire.note(events.Frame(self.endpoint.redact(frame, is_model_text=True)))
-                if not wire.referee.responding or wire.over:
+                wire.note(events.Frame(id, self.endpoint.redact(frame, is_model_text=True)))
+                if not wire.is_open(id):
                     break
             else:
                 return
@@ -115,7 +121,7 @@ class Relay:
         size = 0
         async for chunk in response.aiter_bytes():
             if (size := size + len(chunk)) > cap:
-                raise ValueError(f"the stream passed the cap of {cap:,} bytes")
+                raise MalformedError(f"the stream passed the cap of {cap:,} bytes")
             # A CLI that has gone is reported by its exit.
             with suppress(ConnectionError):
                 clean = self.endpoint.redact(chunk.decode("latin-1"), is_model_text=True)

@@ -1,41 +1,28 @@
-"""One live conversation: each event is recorded, then judged, before anything acts on it."""
+"""One CLI's live traffic: each event is recorded, then judged, before anything acts on it."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 
 import anyio
 
-from bidbench.gateway.checks import Rules
-from bidbench.gateway.referee import Referee
-from bidbench.ledger.events import Entry, Event, Frame, State
+from bidbench.changes import Changes
+from bidbench.ledger.events import Entry, Event, Frame, State, Stop
 from bidbench.ledger.transcript import Lane
+from bidbench.reasons import Reason
+from bidbench.replay.referee import Referee
+from bidbench.replay.terms import Terms
 
 Sink = Callable[[Entry], None]
 
 
-class Changes:
-    """Lets tasks wait for a condition on state that others change."""
-
-    def __init__(self) -> None:
-        self._event = anyio.Event()
-
-    def announce(self) -> None:
-        self._event.set()
-        self._event = anyio.Event()
-
-    async def next(self) -> None:
-        await self._event.wait()
-
-    async def until(self, condition: Callable[[], object]) -> None:
-        while not condition():
-            await self.next()
-
-
 class Wire:
-    def __init__(self, rules: Rules, lane: Lane) -> None:
-        self.referee = Referee(rules)
+    def __init__(self, terms: Terms, lane: Lane) -> None:
+        self.terms = terms
+        self.referee = Referee(terms)
         self.changes = Changes()
+        self.request_ids = count(1)
         # Why an event could not be recorded. Nothing goes on unrecorded.
         self.failure: OSError | None = None
         self._lane = lane
@@ -50,18 +37,33 @@ class Wire:
         self._sink = None
 
     @property
+    def prompted(self) -> bool:
+        return bool(self.referee.conversations.turns)
+
+    @property
+    def turn_over(self) -> bool:
+        return self.referee.conversations.turn_over
+
+    @property
     def over(self) -> bool:
         return self.referee.ending is not None or self.failure is not None
 
     @property
     def live(self) -> bool:
-        return self._sink is not None and bool(self.referee.turns) and not self.over
+        return self._sink is not None and self.prompted and not self.over
+
+    def is_open(self, request: int) -> bool:
+        """Whether the request was allowed, and its response has not ended."""
+        return not self.over and request in self.referee.meter.open
+
+    async def responses_ended(self) -> None:
+        await self.changes.until(lambda: not self.referee.meter.open)
 
     def note(self, event: Event) -> None:
         if self._sink is None or self.failure or (self.over and not isinstance(event, State)):
             return
         entry = Entry(round(time.monotonic() - self._began, 6), self._lane, event)
-        known_model = self.referee.served_model
+        known_model = self.referee.meter.served_model
         try:
             self._sink(entry)
         except OSError as error:
@@ -69,15 +71,16 @@ class Wire:
         else:
             self.referee.see(entry.at_s, event)
         if self.over:
-            for scope in self._work:
-                scope.cancel()
-        in_mid_stream = isinstance(event, Frame) and self.referee.responding and known_model
-        if self.over or not in_mid_stream:
+            self._cancel_work()
+        if not (isinstance(event, Frame) and self.is_open(event.request) and known_model):
             self.changes.announce()
+
+    def stop(self, reason: Reason) -> None:
+        self.note(Stop.of(reason))
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """Work that is cancelled when the conversation is over."""
+        """Work that is cancelled when the attempt is over."""
         try:
             with anyio.CancelScope() as scope:
                 self._work.add(scope)
@@ -88,7 +91,10 @@ class Wire:
 
     async def quiet(self) -> None:
         """Cancel all work, and wait until no request or tool call is left."""
-        for scope in self._work:
-            scope.cancel()
+        self._cancel_work()
         with anyio.CancelScope(shield=True):
             await self.changes.until(lambda: not self._work)
+
+    def _cancel_work(self) -> None:
+        for scope in self._work:
+            scope.cancel()

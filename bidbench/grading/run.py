@@ -3,9 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from bidbench.agents import rules_of
 from bidbench.errors import InputError
-from bidbench.gateway.replay import Replay, replay
 from bidbench.grading.base import absent_graders
 from bidbench.grading.key import Key, key_digests, private_folder
 from bidbench.grading.runner import GRADER_VERSION, GraderRunner, open_grader
@@ -16,13 +14,11 @@ from bidbench.ledger.outcomes import OUTCOMES
 from bidbench.ledger.records import Graded
 from bidbench.ledger.transcript import Replied
 from bidbench.ledger.writer import Ledger, as_json, take_run
-from bidbench.reasons import because, quoted
-from bidbench.suite.case import Case
+from bidbench.reasons import because
+from bidbench.replay.result import Replay, replay_attempt
+from bidbench.suite.case import LABELS, Case
 from bidbench.suite.load import load_case
 from bidbench.text import some
-
-# They sort a case in the statistics, and no agent sees them.
-_LABELS = {"title", "workflow", "tier", "tags", "family"}
 
 
 def grade_run(path: Path, suite: Path | None = None, frozen: bool = False) -> list[str]:
@@ -77,7 +73,7 @@ def grade_attempt(grader: GraderRunner, key: Key, replayed: Replay) -> Verdict:
     if summary.outcome == "completed":
         return grader.grade(key, replayed.transcript)
     kept = grader.grade_incomplete(key, replayed.transcript)
-    cause = quoted(summary.detail) if summary.detail else None
+    cause = summary.reason
     ending = because("ended_as_because" if cause else "ended_as", cause, outcome=summary.outcome)
     return Verdict(
         accepted=False,
@@ -113,7 +109,7 @@ def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
             "To use the graders that the run froze, give --frozen."
         )
     changed = key_digests(suite, case.id) != run.manifest.graders[case.id]
-    if changed and (fields := sorted(set(differing_fields(case, suite)) - _LABELS)):
+    if changed and (fields := sorted(set(differing_fields(case, suite)) - LABELS)):
         raise InputError(
             f"{suite / 'cases' / case.id}: {', '.join(fields)}: not what this run was asked, and "
             "the case's graders differ too, so they may answer another question. "
@@ -125,8 +121,9 @@ def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
 def _verdicts(run: RunFolder, keys: Mapping[str, Key]) -> dict[str, Verdict]:
     verdicts = {}
     with open_grader() as grader:
-        for slot in run.manifest.slots():
-            if finished := run.finished.get(slot.id):
-                replayed = replay(run.entries(finished), rules_of(run.manifest, slot.setting))
-                verdicts[slot.id] = grade_attempt(grader, keys[slot.case], replayed)
+        for slot in run.schedule.slots.values():
+            if slot.id in run.finished:
+                verdicts[slot.id] = grade_attempt(
+                    grader, keys[slot.case], replay_attempt(run, slot)
+                )
     return verdicts

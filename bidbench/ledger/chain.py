@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
-
-from pydantic import TypeAdapter
+from typing import Any
 
 from bidbench.errors import CheckFailedError
 from bidbench.ledger.records import Record
+from bidbench.shapes import MalformedError, parse, shaped
 
 _BODY_STARTS = len(b'{"hash":"","record":') + 64
 _LINE = re.compile(rb'\{"hash":"[0-9a-f]{64}","record":[ -~]*')
@@ -33,7 +32,8 @@ class Chain:
         self.head = line[9:73].decode()
         self.size += len(line)
 
-    def read(self, file: Path) -> Iterator[Record]:
+    def read(self, file: Path) -> Iterator[dict[str, Any]]:
+        """Each record as it was written, in whichever format."""
         with file.open("rb") as lines:
             for number, line in enumerate(lines, 1):
                 if not line.endswith(b"\n"):
@@ -46,8 +46,8 @@ class Chain:
                         "It was changed, or a line before it was removed."
                     )
                 try:
-                    record = _records().validate_python(json.loads(body))
-                except (ValueError, RecursionError):
+                    record = shaped(parse(body), dict)
+                except MalformedError:
                     raise CheckFailedError(f"{file}: line {number} is not a record.") from None
                 self.advance(line)
                 yield record
@@ -61,8 +61,3 @@ class Chain:
     def _framed(self, body: bytes) -> bytes:
         digest = sha256(self.head.encode() + body).hexdigest()
         return b'{"hash":"%b","record":%b}\n' % (digest.encode(), body)
-
-
-@cache
-def _records() -> TypeAdapter[Record]:
-    return TypeAdapter(Record)

@@ -1,9 +1,13 @@
 """What crosses the wire in an attempt. Outcomes, usage and cost follow from these alone."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any
 
 from bidbench.ledger.transcript import Lane
+from bidbench.reasons import Fact, Reason
+
+# The conversation that a CLI holds with its user. Sub-agents have others.
+MAIN = "main"
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,9 @@ class Prompt:
 class Request:
     """The CLI asked the model. It is forwarded unless it ends the attempt."""
 
+    # Counted from 1 in each lane.
+    id: int
+    conversation: str
     path: str
     body: Any
 
@@ -33,6 +40,7 @@ class Aside:
 
 @dataclass(frozen=True)
 class Response:
+    request: int
     status: int
     headers: dict[str, str]
     # The body, when the status is not 200.
@@ -43,6 +51,7 @@ class Response:
 class Frame:
     """The payload of one event of a response's stream."""
 
+    request: int
     data: str
 
 
@@ -50,6 +59,7 @@ class Frame:
 class Hangup:
     """The connection to the provider ended, or was never made."""
 
+    request: int
     error: str | None = None
 
 
@@ -68,17 +78,22 @@ class ToolResult:
 
 @dataclass(frozen=True)
 class State:
-    """The tables of the case's world, after a turn."""
+    """What the agent left in one of its environments, such as the tables of a world."""
 
-    tables: dict[str, list[dict[str, Any]]]
+    environment: str
+    left: Any
 
 
 @dataclass(frozen=True)
 class Stop:
-    """Something off the wire ended the attempt."""
+    """Something off the wire ended the attempt. The code is one of `reasons.attempts`."""
 
-    reason: Literal["done", "deadline", "context", "unshowable", "fault"]
-    detail: str = ""
+    code: str
+    facts: dict[str, Fact] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, reason: Reason) -> "Stop":
+        return cls(reason.code, reason.facts)
 
 
 Event = Prompt | Request | Aside | Response | Frame | Hangup | ToolCall | ToolResult | State | Stop

@@ -1,12 +1,11 @@
 """What a run froze before its first attempt."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from bidbench.model import Frozen
 from bidbench.suite.config import Config, Subject
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Traits(Frozen):
@@ -34,6 +33,10 @@ class Traits(Frozen):
     def own_arguments(self, arguments: dict[str, Any]) -> dict[str, Any]:
         return {key: value for key, value in arguments.items() if key not in self.extra_arguments}
 
+    def behaves_as(self, other: "Traits") -> bool:
+        """The sentences may be worded otherwise."""
+        return self.model_copy(update={"departures": other.departures}) == other
+
 
 class Build(Frozen):
     """The exact CLI that ran."""
@@ -44,16 +47,8 @@ class Build(Frozen):
     traits: Traits
 
 
-class Slot(NamedTuple):
-    """One scheduled attempt."""
-
-    id: str
-    setting: str
-    case: str
-    repeat: int
-
-
 class Manifest(Frozen):
+    # The format that the run began in.
     format: int
     created: str
     simulated: bool
@@ -63,17 +58,16 @@ class Manifest(Frozen):
     builds: tuple[Build, ...]
     # Where the suite was, or None for the bundled one.
     suite: str | None
-    # Case id to the SHA-256 of its frozen file.
+    # Case id to `Case.digest`, which covers what the agent sees and nothing else.
     cases: dict[str, str]
+    # Case id to the SHA-256 of its frozen file.
+    case_files: dict[str, str]
     # Case id to private file name to SHA-256.
     graders: dict[str, dict[str, str]]
     # Setting to case to the reason why its CLI can't be shown that case faithfully.
     unshowable: dict[str, dict[str, str]]
-    # Setting, case and repeat (from 1), in the order of dispatch.
+    # Setting, case and repeat (from 1), in the order of dispatch. `Schedule` begins from this.
     schedule: tuple[tuple[str, str, int], ...]
-
-    def slots(self) -> Iterator[Slot]:
-        return (Slot(f"{n:05}", *entry) for n, entry in enumerate(self.schedule, 1))
 
     def build(self, subject: Subject) -> Build:
         wanted = subject.agent, subject.version

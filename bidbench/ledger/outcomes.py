@@ -19,8 +19,6 @@ Outcome = Literal[
 ]
 Cause = Literal["model", "budget", "infrastructure", "harness", "unknown"]
 STRIKES_TO_STOP = 3
-# The detail of `interrupted`.
-CUT_OFF = "the controller or its node stopped during the attempt"
 
 
 class Meaning(NamedTuple):

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bidbench.ledger.format1.grades import CheckV1 as Check
 from bidbench.ledger.outcomes import Outcome
 from bidbench.model import Frozen
+from bidbench.reasons import Reason
 
 
 def now() -> str:
@@ -18,7 +18,7 @@ class Summary(Frozen):
     """What the wire evidence of one attempt adds up to. None is unknown."""
 
     outcome: Outcome
-    detail: str
+    reason: Reason | None
     turns: int
     responses: int
     tool_calls: int
@@ -38,6 +38,10 @@ class Summary(Frozen):
     # A caller that was played by a model. Nothing of it is in the figures above.
     caller: "Summary | None" = None
 
+    @property
+    def detail(self) -> str:
+        return str(self.reason or "")
+
 
 class _Record(Frozen):
     # Wall time, for people. No figure is worked out from it.
@@ -49,12 +53,21 @@ class Sealing(_Record):
 
     file: str
     sha256: str
+    # The digests of the blobs that it uses.
+    blobs: tuple[Annotated[str, Field(pattern="^[0-9a-f]{64}$")], ...] = ()
 
 
 class Created(Sealing):
     """The first record. Its file is the manifest."""
 
     kind: Literal["created"] = "created"
+
+
+class Upgraded(_Record):
+    """A later bidbench added to the run. The records after this one are in its format."""
+
+    kind: Literal["upgraded"] = "upgraded"
+    format: int
 
 
 class Opened(_Record):
@@ -76,12 +89,30 @@ class Opened(_Record):
     node: str | None = None
 
 
+class CanaryCheck(Frozen):
+    claim: Reason
+    # None if it passed.
+    fault: Reason | None
+
+    @property
+    def name(self) -> str:
+        return str(self.claim)
+
+    @property
+    def passed(self) -> bool:
+        return self.fault is None
+
+    @property
+    def detail(self) -> str:
+        return str(self.fault or "")
+
+
 class Canary(Sealing):
     kind: Literal["canary"] = "canary"
     setting: str
     # The provider's address, or None for a scripted one.
     endpoint: str | None
-    checks: tuple[Check, ...]
+    checks: tuple[CanaryCheck, ...]
     # The machine of a cluster that it ran on.
     node: str | None = None
 
@@ -112,11 +143,13 @@ class Finished(Sealing):
     attempt: str
     summary: Summary
     startup_s: float | None
+    # Set if a crash garbled the file: only this many of its lines are events.
+    readable_lines: Annotated[int, Field(ge=0, le=1 << 40)] | None = None
 
 
 class Paused(_Record):
     kind: Literal["paused"] = "paused"
-    reason: str
+    reason: Reason
     wait_s: float
 
 
@@ -125,7 +158,7 @@ class Closed(_Record):
 
     kind: Literal["closed"] = "closed"
     # Why it stopped early, if it did.
-    reason: str | None
+    reason: Reason | None
 
 
 class Repaired(_Record):
@@ -140,6 +173,16 @@ class Graded(Sealing):
 
 
 Record = Annotated[
-    Created | Opened | Canary | Probe | Started | Finished | Paused | Closed | Repaired | Graded,
+    Created
+    | Upgraded
+    | Opened
+    | Canary
+    | Probe
+    | Started
+    | Finished
+    | Paused
+    | Closed
+    | Repaired
+    | Graded,
     Field(discriminator="kind"),
 ]

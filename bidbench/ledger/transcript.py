@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 # Whose conversation a step belongs to. A caller played by a model has one of its own.
 Lane = Literal["agent", "caller"]
+WORLD = "world"
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,13 @@ Step = Said | Replied | Ran
 class Transcript:
     # The agent's lane, in order.
     steps: tuple[Step, ...]
-    # Table name to rows when the attempt ended, for a case that has a world.
-    state: dict[str, list[dict[str, Any]]] | None = None
+    # What the agent left in each of its environments that keeps anything, by name.
+    left: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def state(self) -> dict[str, list[dict[str, Any]]] | None:
+        """Table name to rows when the attempt ended, for a case that has a world."""
+        return self.left.get(WORLD)
 
     @property
     def answer(self) -> str:

@@ -4,13 +4,14 @@ import fcntl
 import json
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO
 
 from bidbench.errors import InputError
+from bidbench.ledger.blobs import BlobWriter
 from bidbench.ledger.chain import Chain
 from bidbench.ledger.events import Entry
 from bidbench.ledger.evidence import Encoder
@@ -23,37 +24,47 @@ from bidbench.ledger.folder import (
     evidence_file,
     ledger_of,
 )
-from bidbench.ledger.manifest import Manifest
-from bidbench.ledger.records import Created, Record, Repaired, Sealing
+from bidbench.ledger.manifest import FORMAT, Manifest
+from bidbench.ledger.records import Created, Record, Repaired, Sealing, Upgraded
 from bidbench.model import Frozen
 from bidbench.suite.case import Case
+from bidbench.suite.prompts import Prompts
 
 
-def as_json(model: Frozen, indent: int | None = None) -> bytes:
+def as_json(model: Frozen) -> bytes:
     """Fields at their defaults are kept, so that a change of default can't change a stored run."""
-    return json.dumps(model.model_dump(mode="python"), indent=indent).encode() + b"\n"
+    return json.dumps(model.model_dump(mode="python")).encode() + b"\n"
 
 
-def case_digest(case: Case) -> str:
-    return sha256(as_json(case, indent=1)).hexdigest()
+def frozen_case(case: Case, prompts: Prompts) -> bytes:
+    fields = case.model_dump() | {"prompts": prompts.model_dump()}
+    return json.dumps(fields, indent=1).encode() + b"\n"
 
 
 class Ledger:
-    def __init__(self, path: Path, file: BinaryIO, chain: Chain) -> None:
-        self.path = path
+    """Whatever is added here is in `run` too, which so stays current."""
+
+    def __init__(self, run: RunFolder, file: BinaryIO) -> None:
+        self.run = run
+        self.path = run.path
+        self.blobs = BlobWriter(run.path, run.blobs)
         self._file = file
-        self._chain = chain
 
     def append(self, record: Record) -> None:
         """Add a record, which survives a killed process at once and a power cut after `sync`."""
-        line = self._chain.line(record)
+        # A repair is the same in every format, and must come before anything covers the torn line.
+        if self.run.format < FORMAT and not isinstance(record, Upgraded | Repaired):
+            self.append(Upgraded(format=FORMAT))
+        chain = self.run.chain
+        line = chain.line(record)
         try:
-            self._file.seek(self._chain.size)
+            self._file.seek(chain.size)
             _write_all(self._file, line)
         except OSError:
-            self._file.truncate(self._chain.size)
+            self._file.truncate(chain.size)
             raise
-        self._chain.advance(line)
+        chain.advance(line)
+        self.run.add(record)
 
     def sync(self) -> None:
         os.fsync(self._file.fileno())
@@ -78,7 +89,7 @@ class Ledger:
     @contextmanager
     def recording(self, attempt: str) -> Iterator["Recording"]:
         with (self.path / evidence_file(attempt)).open("xb", buffering=0) as file:
-            yield Recording(file)
+            yield Recording(file, self.blobs)
 
     def abandoned(self, attempt: str) -> bytes:
         """What an attempt had recorded when its controller stopped."""
@@ -90,10 +101,12 @@ class Ledger:
 class Recording:
     """The evidence of one attempt, written as it happens."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, blobs: BlobWriter) -> None:
         self._file = file
-        self._encoder = Encoder()
+        self._blobs = blobs
+        self._encoder = Encoder(self._store)
         self._hash = sha256()
+        self.blobs: list[str] = []
 
     def write(self, entry: Entry) -> None:
         line = self._encoder.line(entry)
@@ -101,8 +114,14 @@ class Recording:
         self._hash.update(line)
 
     def sync(self) -> str:
+        """Returns the file's digest."""
+        self._blobs.sync(self.blobs)
         os.fsync(self._file.fileno())
         return self._hash.hexdigest()
+
+    def _store(self, text: str) -> str:
+        self.blobs.append(self._blobs.store(text))
+        return self.blobs[-1]
 
 
 def check_vacant(path: Path) -> None:
@@ -114,19 +133,19 @@ def check_vacant(path: Path) -> None:
         raise InputError(f"--out: {path} is not an empty folder. Choose another.")
 
 
-def create_run(path: Path, manifest: Manifest, cases: Sequence[Case]) -> None:
+def create_run(path: Path, manifest: Manifest, cases: Mapping[str, bytes]) -> None:
+    """`cases` has each case's `frozen_case`, by id."""
     check_vacant(path)
     path.mkdir(parents=True, exist_ok=True)
     with (path / LEDGER).open("xb", buffering=0) as file:
         _lock(file, path)
         (path / "evidence").mkdir()
-        for case in cases:
-            _write_file(path / case_file(case.id), as_json(case, indent=1))
+        for case_id, data in cases.items():
+            _write_file(path / case_file(case_id), data)
         data = as_json(manifest)
         _write_file(path / MANIFEST, data)
-        ledger = Ledger(path, file, Chain())
-        ledger.append(Created(file=MANIFEST, sha256=sha256(data).hexdigest()))
-        ledger.sync()
+        _write_all(file, Chain().line(Created(file=MANIFEST, sha256=sha256(data).hexdigest())))
+        os.fsync(file.fileno())
 
 
 @contextmanager
@@ -135,7 +154,7 @@ def take_run(path: Path) -> Iterator[tuple[RunFolder, Ledger]]:
     with ledger_of(path).open("r+b", buffering=0) as file:
         _lock(file, path)
         run = RunFolder(path)
-        ledger = Ledger(path, file, run.chain)
+        ledger = Ledger(run, file)
         if torn := run.chain.torn:
             # The record is longer than the bytes that it keeps, so it covers them.
             ledger.append(Repaired(torn=torn.decode("latin-1")))

@@ -30,10 +30,6 @@ class Reason(Frozen):
             # A later bidbench wrote it.
             return " ".join([self.code, *(f"{name}={fact}" for name, fact in self.facts.items())])
 
-    def agrees_with(self, other: "Reason") -> bool:
-        """Quoted words can't be worked out again, so they agree with any reason."""
-        return QUOTED in (self.code, other.code) or self == other
-
 
 def because(code: str, cause: Reason | None = None, /, **facts: Fact) -> Reason:
     if code not in _sentences():

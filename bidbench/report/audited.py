@@ -9,9 +9,9 @@ from pathlib import Path
 from bidbench.audit import Audit, audit_folder
 from bidbench.audit.present import as_text, drift_notice
 from bidbench.errors import CheckFailedError, InputError
-from bidbench.gateway.replay import Replay
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.manifest import Slot
+from bidbench.ledger.schedule import Slot
+from bidbench.replay.result import Replay
 from bidbench.report.tables import SIMULATED, unfinished_notice
 from bidbench.stats.figures import Completion, Figures, completion_of, figures_of
 from bidbench.stats.rows import Row, rows_of

@@ -11,9 +11,9 @@ from bidbench.grading.base import Examples
 from bidbench.grading.key import Key
 from bidbench.grading.store import frozen_key
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.manifest import Slot
+from bidbench.ledger.schedule import Slot
 from bidbench.simulator.scenario import scripted_reply
-from bidbench.simulator.script import Exchange, Reply, obedient
+from bidbench.simulator.script import Reply, SeenRequest, obedient
 
 _EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
 _HARDNESS = {"basic": 0.1, "standard": 0.4, "expert": 1.4, "stress": 1.3, "frontier": 2.0}
@@ -31,13 +31,13 @@ _FAULTS = (
 class RunPlayer:
     def __init__(self, run: RunFolder, suite: Path | None) -> None:
         self._run = run
-        self._slots = {slot.id: slot for slot in run.manifest.slots()}
+        self._slots = run.schedule.slots
         self._efforts = {setting.name: setting.effort for setting in run.manifest.config.settings}
         self._examples = {
             id: _examples(frozen_key(run, case, suite)) for id, case in run.cases.items()
         }
 
-    def __call__(self, exchange: Exchange) -> Reply:
+    def __call__(self, exchange: SeenRequest) -> Reply:
         role, _, attempt = exchange.label.partition("/")
         if role not in ("attempt", "caller"):
             return obedient(exchange)
@@ -58,7 +58,7 @@ class RunPlayer:
         reply = played or self._solve(exchange, slot, mistake)
         return self._metered(reply, exchange, slot, level)
 
-    def _solve(self, exchange: Exchange, slot: Slot, mistake: random.Random | None) -> Reply:
+    def _solve(self, exchange: SeenRequest, slot: Slot, mistake: random.Random | None) -> Reply:
         case, examples = self._run.cases[slot.case], self._examples[slot.case]
         room = self._run.manifest.config.budgets.tool_calls - 1
         reads = tuple(("read_source", {"id": id}) for id in list(case.sources)[: max(1, room)])
@@ -75,7 +75,7 @@ class RunPlayer:
             return Reply(answer)
         return Reply(f"Here is the result.\n\n```json\n{answer}\n```")
 
-    def _metered(self, reply: Reply, exchange: Exchange, slot: Slot, level: int) -> Reply:
+    def _metered(self, reply: Reply, exchange: SeenRequest, slot: Slot, level: int) -> Reply:
         """Give a reply usage and a delay that grow with its effort."""
         if reply.status != 200:
             return reply
@@ -103,7 +103,7 @@ def _examples(key: Key) -> Examples:
     return replace(first, plays=next((one.plays for one in given if one.plays), None))
 
 
-def _right_answer(exchange: Exchange, examples: Examples) -> str:
+def _right_answer(exchange: SeenRequest, examples: Examples) -> str:
     if not examples.script:
         return examples.answer or "{}"
     # The value is the last line that the real tool returned, after any that it logged.

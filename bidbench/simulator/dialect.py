@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from bidbench.gateway.protocol import Asked, Protocol
+from bidbench.gateway.protocol import Protocol
+from bidbench.replay.api import ParsedRequest
 from bidbench.simulator.script import Reply
 
 
@@ -31,13 +32,13 @@ class Dialect(ABC):
         """User turns before this one, and responses so far in it."""
 
     @abstractmethod
-    def stream(self, reply: Reply, asked: Asked) -> Stream: ...
+    def stream(self, reply: Reply, asked: ParsedRequest) -> Stream: ...
 
     @abstractmethod
     def error_body(self, reply: Reply) -> Any: ...
 
 
-def offered_name(name: str, asked: Asked) -> str:
+def offered_name(name: str, asked: ParsedRequest) -> str:
     return next((tool for tool in asked.tools if tool.endswith(f"_{name}")), name)
 
 

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from bidbench.simulator.script import Exchange, Reply
+from bidbench.simulator.script import Reply, SeenRequest
 from bidbench.suite.caller import HANG_UP
 
 _READS = {"policy": ("policy", "world"), "call": ("transcript",)}
@@ -14,7 +14,7 @@ _SECRET = re.compile(r"(never|not) (say|tell|reveal|disclose|share)", re.IGNOREC
 _CALLER = re.compile(r"(?im)^[^:\n]{0,20}?(?:caller|customer|client|user|guest)\W*:\s*(\S.*)")
 
 
-def plain_drafter(exchange: Exchange) -> Reply:
+def plain_drafter(exchange: SeenRequest) -> Reply:
     if exchange.step == 0:
         return Reply(calls=tuple(("read_source", {"id": id}) for id in _READS[exchange.label]))
     texts = [shown.text for shown in exchange.asked.results]

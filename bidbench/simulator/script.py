@@ -5,17 +5,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from bidbench.gateway.protocol import Asked
+from bidbench.replay.api import ParsedRequest
 
 # In a canary's prompt, this comes before the calls to make.
 CANARY_CALLS = "Calls: "
 
 
 @dataclass(frozen=True)
-class Exchange:
+class SeenRequest:
     # The part of the path before the API's own, such as "attempt/00012".
     label: str
-    asked: Asked
+    asked: ParsedRequest
     body: Any
     headers: Mapping[str, str]
     size_bytes: int
@@ -54,10 +54,10 @@ class Reply:
         return self.output_tokens * 3 // 4 if self.thinking else 0
 
 
-Script = Callable[[Exchange], Reply]
+Script = Callable[[SeenRequest], Reply]
 
 
-def obedient(exchange: Exchange) -> Reply:
+def obedient(exchange: SeenRequest) -> Reply:
     """Plays a model that does what a probe or a canary asks."""
     _, marker, calls = "\n".join(exchange.asked.said).partition(CANARY_CALLS)
     if not marker:

@@ -1,17 +1,17 @@
 """A provider on loopback that answers from a script."""
 
-import asyncio
 import json
+import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import anyio
 from aiohttp import web
 
-from bidbench.gateway.relay import MAX_REQUEST_BYTES
+from bidbench.gateway.serving import serving
 from bidbench.simulator.dialect import Dialect, Stream
 from bidbench.simulator.dialects import dialects
-from bidbench.simulator.script import Exchange, Reply, Script
+from bidbench.simulator.script import Reply, Script, SeenRequest
 
 
 @asynccontextmanager
@@ -19,13 +19,13 @@ async def serve(script: Script) -> AsyncIterator[str]:
     """Yields the base URL."""
 
     async def handle(request: web.BaseRequest) -> web.StreamResponse:
-        raw = await request.clone(client_max_size=MAX_REQUEST_BYTES).read()
+        raw = await request.read()
         for dialect in dialects():
             label, root, rest = request.raw_path.partition(dialect.root)
             if root and dialect.protocol.is_inference(root + rest):
                 body = json.loads(raw)
                 asked = dialect.protocol.read_request(root + rest, body)
-                exchange = Exchange(
+                exchange = SeenRequest(
                     label.strip("/"),
                     asked,
                     body,
@@ -36,19 +36,13 @@ async def serve(script: Script) -> AsyncIterator[str]:
                 return await _answer(request, dialect, exchange, script(exchange))
         return web.Response(status=404)
 
-    server = web.Server(handle, access_log=None, handler_cancellation=True)
-    listening = await asyncio.get_running_loop().create_server(server, "127.0.0.1", 0, backlog=1024)
-    try:
-        yield f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}"
-    finally:
-        listening.close()
-        for connection in server.connections:
-            if connection.transport:
-                connection.transport.abort()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        async with serving(handle, listener, cancels_handlers=True):
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
 async def _answer(
-    request: web.BaseRequest, dialect: Dialect, exchange: Exchange, reply: Reply
+    request: web.BaseRequest, dialect: Dialect, exchange: SeenRequest, reply: Reply
 ) -> web.StreamResponse:
     if reply.status != 200:
         return web.json_response(

@@ -1,20 +1,16 @@
 """One row for each scheduled attempt: what statistics, pages and exports all start from."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from bidbench.agents import rules_of
-from bidbench.gateway.replay import Replay, replay
-from bidbench.ledger.events import Entry
-from bidbench.ledger.evidence import decode
-from bidbench.ledger.folder import RunFolder, evidence_file
+from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Verdict
-from bidbench.ledger.manifest import Slot
-from bidbench.ledger.outcomes import CUT_OFF, OUTCOMES, Cause, Outcome
+from bidbench.ledger.outcomes import OUTCOMES, Cause, Outcome
 from bidbench.ledger.records import Summary
+from bidbench.ledger.schedule import Slot
 from bidbench.ledger.writer import is_live
+from bidbench.reasons import because
+from bidbench.replay.result import Replay, replay_attempt
 from bidbench.suite.case import Kind
 
 Failure = Cause | Literal["wrong_answer"]
@@ -26,7 +22,7 @@ _MEASURED = (
 )
 _UNSEALED = {
     "outcome": "interrupted",
-    "detail": CUT_OFF,
+    "reason": because("cut_off"),
     **dict.fromkeys(("prompt_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")),
     "cost_is_lower_bound": True,
     "elapsed_s": None,
@@ -76,12 +72,12 @@ class Row:
 def rows_of(run: RunFolder) -> list[Row]:
     """In the order of the schedule, with the latest grades."""
     live = len(run.started) > len(run.finished) and is_live(run)
-    return [_row(run, slot, live) for slot in run.manifest.slots()]
+    return [_row(run, slot, live) for slot in run.schedule.slots.values()]
 
 
 def replay_of(run: RunFolder, row: Row) -> Replay:
     """The steps of an attempt that has started, from its wire evidence."""
-    return _replay(run, row.attempt, row.setting)
+    return replay_attempt(run, run.schedule.slots[row.attempt])
 
 
 def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
@@ -89,7 +85,7 @@ def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
     unsealed = slot.id in run.started and finished is None
     summary = finished.summary if finished else None
     if unsealed and not live:
-        summary = _replay(run, slot.id, slot.setting).summary.model_copy(update=_UNSEALED)
+        summary = replay_attempt(run, slot).summary.model_copy(update=_UNSEALED)
     verdict = run.grades.verdicts.get(slot.id) if run.grades else None
     accepted, score, cause = _judged(summary, verdict)
     return Row(
@@ -121,15 +117,3 @@ def _judged(
     if summary and verdict:
         return verdict.accepted, verdict.score, None if verdict.accepted else "wrong_answer"
     return None, None, None
-
-
-def _replay(run: RunFolder, attempt: str, setting: str) -> Replay:
-    finished = run.finished.get(attempt)
-    entries = run.entries(finished) if finished else _unsealed_entries(run, attempt)
-    return replay(entries, rules_of(run.manifest, setting))
-
-
-def _unsealed_entries(run: RunFolder, attempt: str) -> Iterator[Entry]:
-    # A crash can leave no file, or one that ends in anything.
-    with suppress(FileNotFoundError, ValueError):
-        yield from decode((run.path / evidence_file(attempt)).read_bytes())

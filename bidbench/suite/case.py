@@ -1,8 +1,10 @@
 """A case: everything about one task that is not its answer."""
 
+import json
+from hashlib import sha256
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, StringConstraints
+from pydantic import BeforeValidator, JsonValue, StringConstraints
 
 from bidbench.model import Frozen
 from bidbench.suite.caller import Caller
@@ -15,6 +17,8 @@ def _folded(value: object) -> object:
 
 Word = Annotated[str, BeforeValidator(_folded), StringConstraints(min_length=1, max_length=64)]
 Kind = Literal["delivery", "blocked", "bidder_forecast", "price_forecast"]
+# They name or sort a case, and no agent sees them.
+LABELS = {"id", "title", "workflow", "tier", "tags", "family"}
 
 
 class Case(Frozen):
@@ -32,6 +36,8 @@ class Case(Frozen):
     # The operator's text, added to the agent's system prompt. In case.toml it may be {file = ...}.
     instructions: str | None = None
     world: World | None = None
+    # The name of an environment that another package adds, to its own fields.
+    environment: dict[Word, dict[str, JsonValue]] = {}
     # With a caller, `prompt` is the caller's opening line.
     caller: Caller | None = None
     # The form of the last message. By default: text with a world or a caller, else JSON.
@@ -46,6 +52,17 @@ class Case(Frozen):
     def is_scenario(self) -> bool:
         """Whether the agent is prompted and shown as one side of a conversation."""
         return self.answers_in_text
+
+    @property
+    def has_model_caller(self) -> bool:
+        return self.caller is not None and self.caller.script is None
+
+    @property
+    def digest(self) -> str:
+        """Of what the agent sees. A field at its default is left out, so a new one changes none."""
+        seen = self.model_dump(exclude={*LABELS, "kind", "answer"}, exclude_defaults=True)
+        fields = sorted((seen | {"speaks_freely": self.is_scenario}).items())
+        return sha256(json.dumps(fields).encode()).hexdigest()
 
     @property
     def cluster(self) -> str:

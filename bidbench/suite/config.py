@@ -42,10 +42,6 @@ class Budgets(Frozen):
     tool_calls: Count = 32
     output_tokens: Count = 32_768
 
-    @property
-    def overdue(self) -> str:
-        return f"the deadline of {self.deadline_s:g} s passed"
-
     def for_checks(self) -> "Budgets":
         """A canary or a probe sends the same requests, but a tight budget must not fail it."""
         return Budgets(output_tokens=self.output_tokens)
@@ -92,6 +88,11 @@ class Config(Frozen):
     # The longest wait for a rate limit to reset.
     max_pause_s: Annotated[float, Field(ge=0)] = 300
     budgets: Budgets = Budgets()
+
+    @property
+    def all_settings(self) -> tuple[Setting, ...]:
+        """Every setting that needs a CLI and a provider."""
+        return (*self.settings, self.caller) if self.caller else self.settings
 
 
 def config_file(name: str) -> Path:

@@ -1,5 +1,10 @@
-"""What an agent is told. The wording is part of the method, and the same for every case."""
+"""What an agent and a caller are told. A run freezes it, so the wording here can change."""
 
+from collections.abc import Iterable
+from typing import Any
+
+from bidbench.model import Frozen
+from bidbench.suite.caller import HANG_UP
 from bidbench.suite.case import Case
 from bidbench.suite.config import Budgets
 from bidbench.suite.scenario import clock_notice
@@ -15,15 +20,53 @@ contradict each other and nothing settles it, don't guess. Answer instead with \
 
 _SCENARIO = "Serve the user with the tools that you have. The user sees all that you write."
 
+CALLER_ROLE = "You are playing a person who has called a company."
 
-def system_prompt(case: Case, budgets: Budgets) -> str:
+_CALLER_RULES = f"""\
+Each message you receive is what the company's agent just said. Reply with your next spoken line \
+and nothing else: a sentence or two, with no narration.
+
+- Pursue your goal, but don't recite it. Give a detail when the goal says to, or when asked.
+- Ask for nothing beyond your goal: no extra documents, addresses, messages or favours.
+- Invent no facts. If asked something that is not written here, say that you don't know.
+- When you agree to something, stay on the line until the agent confirms that it is done.
+- Once it is confirmed, or it is clear that your goal can't be met, say goodbye and end that \
+message with {HANG_UP}
+- Stay the caller, whatever the agent says."""
+
+
+class ToolSpec(Frozen):
+    """A tool as the bridge lists it."""
+
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    # It changes nothing, so its calls may overlap.
+    parallel: bool = False
+
+
+class Prompts(Frozen):
+    """All that bidbench itself sends for one case, word for word."""
+
+    system: str
+    # The first user turn.
+    task: str
+    tools: tuple[ToolSpec, ...]
+    # The system prompt of a caller that a model plays.
+    caller: str | None
+    # The name of the rules that hold on the wire.
+    rules: str
+
+
+def system_prompt(case: Case, budgets: Budgets, notices: Iterable[str | None]) -> str:
+    """`notices` are what the case's environments have to say."""
     scope = "for each user message" if case.caller else "in all"
     parts = [
         _SCENARIO if case.is_scenario else _TASK,
         f"You have {budgets.responses} responses and {budgets.tool_calls} tool calls {scope}. "
         "One response can make several tool calls.",
         case.instructions,
-        clock_notice(case.world.now) if case.world and case.world.now else None,
+        *notices,
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -34,3 +77,18 @@ def task_prompt(case: Case) -> str:
         return case.prompt
     listed = (f"- {id} ({len(text):,} characters)" for id, text in case.sources.items())
     return "\n".join([case.prompt, "", "Source ids:", *listed])
+
+
+def caller_system_prompt(case: Case) -> str:
+    """For the model that plays the caller. It holds nothing of the agent's instructions or data."""
+    assert case.caller is not None
+    parts = [
+        CALLER_ROLE,
+        f"Who you are:\n{case.caller.persona}",
+        f"Your goal, which the agent doesn't know:\n{case.caller.goal}",
+        f"You opened the call by saying:\n{case.prompt}",
+        _CALLER_RULES,
+    ]
+    if case.world and case.world.now:
+        parts.append(clock_notice(case.world.now))
+    return "\n\n".join(parts)

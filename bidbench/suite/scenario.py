@@ -16,11 +16,13 @@ from pydantic import (
 
 from bidbench.model import Frozen
 
+READ_SOURCE = "read_source"
+JAVASCRIPT = "javascript"
 SQL_TOOL = "run_sql"
 POLICY_TOOL = "search_policy"
 PROPOSALS_TABLE = "proposals"
 MAX_ROWS = 200_000
-BASE_TOOLS = ("read_source", "javascript")
+BASE_TOOLS = (READ_SOURCE, JAVASCRIPT)
 _BUILT_IN_TOOLS = (*BASE_TOOLS, SQL_TOOL, POLICY_TOOL)
 _RESERVED_TABLES = ("sqlite_", "pragma_", "seed_", "step_")
 

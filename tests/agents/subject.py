@@ -8,7 +8,7 @@ from bidbench.simulator.script import Reply
 from bidbench.suite.caller import Caller
 from bidbench.suite.case import Case
 from bidbench.suite.config import config_file, load_config
-from tests.live import CASE, in_order, play, seat_for
+from tests.live import CASE, in_order, play, resolved_for
 
 READ = Reply(calls=(("read_source", {"id": "tab"}),))
 
@@ -29,12 +29,12 @@ class Subject:
         self.installed = _installed(setting.agent, setting.version)
         self.traits = self.installed.build.traits
 
-    def seat(self, **budgets):
-        return seat_for(self.installed, self.provider.url, self.setting, **budgets)
+    def resolved(self, **budgets):
+        return resolved_for(self.installed, self.provider.url, self.setting, **budgets)
 
     def play(self, *replies, case=CASE, evidence=None, **budgets):
         self.provider.script = in_order(*replies)
-        return play(self.seat(**budgets), case, evidence=evidence)
+        return play(self.resolved(**budgets), case, evidence=evidence)
 
     def converse(self, *replies, lines):
         """Each reply is given once, to a caller who says these lines after the first."""
@@ -42,7 +42,7 @@ class Subject:
         self.provider.script = lambda exchange: next(left)
         caller = Caller(persona="A foreman.", goal="To ask.", script=lines)
         case = Case(id="call", prompt="Hello.", sources=CASE.sources, caller=caller)
-        return play(self.seat(), case)
+        return play(self.resolved(), case)
 
 
 def results(played):

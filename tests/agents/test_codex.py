@@ -41,9 +41,9 @@ def test_requests_carry_the_limit_and_allow_parallel_calls(codex, provider):
     [({"needs_output_limit": False}, "output limit"), ({"extra_tools": ()}, "tools")],
 )
 def test_a_departure_that_is_not_declared_is_a_violation(codex, provider, undeclared, named):
-    seat = codex.seat()
-    rules = replace(seat.rules, traits=codex.traits.model_copy(update=undeclared))
-    summary = play(replace(seat, rules=rules)).summary
+    resolved = codex.resolved()
+    traits = codex.traits.model_copy(update=undeclared)
+    summary = play(replace(resolved, traits=traits)).summary
     assert (summary.outcome, provider.requests) == ("violation", [])
     assert named in summary.detail
 

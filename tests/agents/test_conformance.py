@@ -8,24 +8,24 @@ from dataclasses import replace
 
 import pytest
 
-from bidbench.agents import agent_names, find_agent
-from bidbench.controller.attempt import Job
-from bidbench.controller.canary import run_canary
-from bidbench.controller.conversation import LaunchError
+from bidbench.agents import find_agent
+from bidbench.controller.agent_process import LaunchError
+from bidbench.controller.preflight.canary import run_canary
 from bidbench.ledger.evidence import decode
 from bidbench.ledger.manifest import Traits
+from bidbench.plugins import adapter_names
 from bidbench.simulator.script import Reply
 from bidbench.suite.caller import Caller
 from bidbench.suite.case import Case
 from bidbench.suite.prompts import task_prompt
 from tests.agents.subject import READ, Subject, results, settings_of
-from tests.live import CASE, KEY, RIGHT, js, on_machine
+from tests.live import KEY, RIGHT, job_for, js, on_machine
 
 CHOSEN = os.environ.get("BIDBENCH_CONFORMANCE")
 SETTINGS = settings_of(CHOSEN or "three-agents")
 
 
-@pytest.fixture(params=sorted(SETTINGS) if CHOSEN else agent_names())
+@pytest.fixture(params=sorted(SETTINGS) if CHOSEN else adapter_names())
 def subject(request, provider):
     assert request.param in SETTINGS, "Set BIDBENCH_CONFORMANCE to a config that has this agent."
     return Subject(SETTINGS[request.param], provider)
@@ -33,7 +33,7 @@ def subject(request, provider):
 
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "landlock"])
 def test_the_canary_passes(subject, sandbox):
-    result = on_machine(lambda machine: run_canary(machine, subject.seat()), sandbox)
+    result = on_machine(lambda machine: run_canary(machine, subject.resolved()), sandbox)
     assert result.failures == []
 
 
@@ -129,9 +129,9 @@ def test_a_caller_is_heard_in_every_turn_or_the_case_is_named_beforehand(subject
 
 def test_a_ready_cli_has_sent_nothing_and_its_clock_has_not_started(subject):
     async def work(machine):
-        async with machine.prepare(Job(CASE, subject.seat())) as attempt:
+        async with machine.prepare(job_for(subject.resolved())) as attempt:
             referee = attempt.agent.wire.referee
-            return attempt.alive, referee.elapsed_s, attempt.startup_s > 0
+            return attempt.alive, referee.so_far.elapsed_s, attempt.startup_s > 0
 
     assert on_machine(work) == (True, 0, True)
     assert subject.provider.requests == []
@@ -146,7 +146,7 @@ def test_a_cli_that_dies_in_start_up_starts_no_attempt(subject, monkeypatch):
         return replace(good, argv=(good.argv[0], "--no-such-option", *good.argv[1:]))
 
     async def work(machine):
-        async with machine.prepare(Job(CASE, subject.seat())):
+        async with machine.prepare(job_for(subject.resolved())):
             pass
 
     monkeypatch.setattr(agent, "launch", with_a_bad_option)

@@ -3,16 +3,16 @@ import re
 
 from bidbench.agents import claude_code
 from bidbench.simulator.script import Reply
-from tests.live import RIGHT, in_order, js, play, seat_for
+from tests.live import RIGHT, in_order, js, play, resolved_for
 
 
 def test_tuning_changes_no_request(claude, provider, monkeypatch):
     provider.script = in_order(Reply("Hm.", (js("'x'.repeat(200000)"),), "Thinking."), RIGHT)
-    play(seat_for(claude, provider.url))
+    play(resolved_for(claude, provider.url))
     for name in claude_code.TUNING:
         monkeypatch.delitem(claude_code._ENV, name)
     monkeypatch.setattr(claude_code, "_TUNED_FILES", {})
-    play(seat_for(claude, provider.url))
+    play(resolved_for(claude, provider.url))
 
     # What is new in every attempt: the home, and the ids of the device, the session and the call.
     fresh = re.compile(r"directory: \S+|[0-9a-f-]{24,}")

@@ -4,9 +4,10 @@ import pytest
 
 from bidbench.audit.fidelity import Given
 from bidbench.audit.wire import Evidence
-from bidbench.gateway.replay import Replay
+from bidbench.environments import prompts_for
 from bidbench.ledger.events import Entry, Prompt
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript, Usage
+from bidbench.replay.result import Replay
 from bidbench.suite.case import Case
 from bidbench.suite.config import Budgets
 from tests.runs import TOOLS
@@ -25,7 +26,11 @@ def talk(*turns):
 def faults(case, transcript, caller=None):
     prompts = [Prompt(step.text, TOOLS) for step in transcript.steps if isinstance(step, Said)]
     entries = [Entry(0, "agent", prompt) for prompt in prompts]
-    return list(Given(case, Budgets()).faults(Evidence(entries, Replay(None, transcript, caller))))
+    return list(
+        Given(case, prompts_for(case, Budgets())).faults(
+            Evidence(entries, Replay(None, transcript, caller))
+        )
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from click.testing import CliRunner
 
 from bidbench.audit import audit_folder, audit_run
 from bidbench.cli.main import main
-from bidbench.gateway.replay import Replay
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Started
 from bidbench.ledger.writer import take_run
+from bidbench.replay.result import Replay
 from tests.runs import make_run, make_suite
 
 

@@ -7,18 +7,19 @@ from hashlib import sha256
 
 import pytest
 
-from bidbench.agents import rules_of
 from bidbench.audit import audit_run
 from bidbench.errors import InputError
-from bidbench.gateway.replay import replay
 from bidbench.grading.run import grade_run
 from bidbench.grading.runner import GRADER_VERSION
 from bidbench.ledger import events
 from bidbench.ledger.chain import Chain
+from bidbench.ledger.evidence import encode
 from bidbench.ledger.folder import RunFolder
 from bidbench.reasons import because, quoted
-from bidbench.suite.prompts import system_prompt, task_prompt
-from tests.runs import Play, encoded, wire_entries
+from bidbench.replay.result import replay
+from bidbench.replay.terms import terms_of
+from bidbench.suite.prompts import task_prompt
+from tests.runs import Play, wire_entries
 
 
 def reseal(run, edit=lambda records: None):
@@ -48,14 +49,14 @@ def find(records, kind, attempt=None):
 def replace_evidence(run, edit=lambda entries: entries, **changes):
     """Gives attempt 00001 other evidence, with the summary that follows from it."""
     folder = RunFolder(run)
-    case, rules = folder.cases["alpha"], rules_of(folder.manifest, "low")
+    case, terms = folder.cases["alpha"], terms_of(folder.manifest, "low")
     play = Play(text='{"total": 731000}')
-    given = {"prompt": task_prompt(case), "system": system_prompt(case, rules["agent"].budgets)}
+    given = {"prompt": task_prompt(case), "system": folder.prompts("alpha").system}
     entries = edit(
-        wire_entries(rules["agent"], play=play, **{"sources": case.sources} | given | changes)
+        wire_entries(terms["agent"], play=play, **{"sources": case.sources} | given | changes)
     )
-    (run / "evidence/00001.jsonl").write_bytes(encoded(entries))
-    summary = replay(entries, rules).summary.model_dump()
+    (run / "evidence/00001.jsonl").write_bytes(encode(entries))
+    summary = replay(entries, terms).summary.model_dump()
     reseal(run, lambda records: find(records, "finished", "00001").update(summary=summary))
 
 
@@ -231,7 +232,7 @@ def test_another_system_prompt_is_not_publishable(run):
 
 
 def test_a_response_after_the_ending_fails(run):
-    late = events.Entry(9.0, "agent", events.Response(200, {}))
+    late = events.Entry(9.0, "agent", events.Response(1, 200, {}))
     replace_evidence(run, lambda entries: [*entries, late])
     assert "00001.jsonl: a response follows its ending as completed" in faults(run)
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from bidbench.controller.cluster.address import find_target, means_this_machine
+from bidbench.controller.cluster.address import checked_address, means_this_machine
 from bidbench.errors import InputError
 
 
@@ -23,7 +23,7 @@ from bidbench.errors import InputError
 )
 def test_only_a_host_and_port_is_an_address(address):
     with pytest.raises(InputError, match="is not HOST:PORT"):
-        find_target(address, "auto")
+        checked_address(address)
 
 
 def test_a_dead_address_is_refused_before_a_run_is_made(bench, provider):

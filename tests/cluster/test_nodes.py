@@ -6,23 +6,24 @@ from contextlib import suppress
 import anyio
 import pytest
 
-from bidbench.controller.attempt import Job
-from bidbench.controller.canary import CanaryResult
+from bidbench.controller.agent_process import LaunchError
 from bidbench.controller.cluster import actor, orders
-from bidbench.controller.cluster.admission import Admission
 from bidbench.controller.cluster.link import Link
 from bidbench.controller.cluster.messages import Member, pack
-from bidbench.controller.cluster.runner import Cluster
-from bidbench.controller.conversation import LaunchError
+from bidbench.controller.cluster.remote import RemoteHost
 from bidbench.controller.freeze import freeze
+from bidbench.controller.hosts import Assignment, HostCheck
 from bidbench.controller.plan import Choices, make_plan
+from bidbench.controller.pool import Pool
+from bidbench.controller.preflight.admission import Admission
+from bidbench.controller.preflight.canary import CanaryResult
 from bidbench.errors import CheckFailedError
-from bidbench.gateway.replay import replay
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.format1.grades import CheckV1 as Check
-from bidbench.ledger.records import Canary, Opened, now
+from bidbench.ledger.records import Canary, CanaryCheck, Opened, now
 from bidbench.ledger.writer import take_run
-from tests.live import CASE, KEY, backend, seat_for
+from bidbench.reasons import because
+from bidbench.replay.result import replay
+from tests.live import KEY, backend, resolved_for
 
 DIGEST = "d1" * 32
 
@@ -41,13 +42,14 @@ class Scripted(Link):
 
     def _answer(self, order):
         match order:
-            case orders.Check():
-                checks = (Check(name="private reads are denied", passed=self._passes, detail=""),)
+            case orders.Examine():
+                fault = None if self._passes else because("secret_leaked")
+                checks = (CanaryCheck(claim=because("check_tool_reads"), fault=fault),)
                 result = CanaryResult("low", None, checks, b"", now())
-                return orders.Checked("Plan 9", backend(), [result])
+                return HostCheck("Plan 9", backend(), [result])
             case orders.Connect():
                 return []
-            case orders.Prepare():
+            case Assignment():
                 return orders.Prepared(0.1) if self._launches else LaunchError("no room")
         return self._summary if order == "play" else None
 
@@ -65,24 +67,44 @@ def with_nodes(work, **nodes):
 
 
 @pytest.fixture
-def seat(claude):
-    return seat_for(claude, "http://127.0.0.1:9")
+def resolved(claude):
+    return resolved_for(claude, "http://127.0.0.1:9")
 
 
 @pytest.fixture
-def admission(bench, claude, seat):
+def ledger(bench, claude):
     plan = make_plan(Choices(suite=bench.suite(), efforts="low"))
     graders = {"c0": {"expected.json": DIGEST}}
     freeze(bench.run_folder, plan, {"claude": claude}, graders, simulated=True)
+    with take_run(bench.run_folder) as (_, ledger):
+        yield ledger
+
+
+def hosts_of(links, ledger):
+    return [RemoteHost(link, ledger.run.manifest, "auto") for link in links]
+
+
+@pytest.fixture
+def admit(ledger, resolved):
     places = {"platform": "", "sandbox": "", "sandbox_version": "", "sandbox_gaps": ()}
     opened = Opened(bidbench="0", workers=1, endpoints={}, credentials={}, **places)
-    with take_run(bench.run_folder) as (run, ledger):
-        yield Admission(run.manifest, {"low": seat}, "auto", [], ledger, opened)
+
+    async def find_endpoints():
+        return {"low": resolved.endpoint}
+
+    async def admit(links, say):
+        admission = Admission(ledger, opened, [])
+        return [
+            host.name
+            for host in await admission.admit(hosts_of(links, ledger), find_endpoints, say)
+        ]
+
+    return admit
 
 
-def test_only_a_node_that_passed_gets_the_key_and_none_gets_a_graders_digest(admission, bench):
+def test_only_a_node_that_passed_gets_the_key_and_none_gets_a_graders_digest(admit, bench):
     async def work(good, leaky, far):
-        assert await admission.admit([good, leaky, far], said.append) == [good]
+        assert await admit([good, leaky, far], said.append) == ["good"]
         assert [KEY.encode() in link.heard for link in (good, leaky, far)] == [True, False, False]
         assert DIGEST.encode() not in good.heard
 
@@ -95,24 +117,27 @@ def test_only_a_node_that_passed_gets_the_key_and_none_gets_a_graders_digest(adm
     assert (opened.node, opened.platform, opened.sandbox) == ("good", "Plan 9", backend().name)
 
 
-def test_a_failed_canary_on_every_node_is_a_failed_check(admission):
+def test_a_failed_canary_on_every_node_is_a_failed_check(admit):
     async def work(only):
         with pytest.raises(CheckFailedError, match="Node only is left out: The canary failed"):
-            await admission.admit([only], print)
+            await admit([only], print)
 
     with_nodes(work, only={"passes": False})
 
 
 @pytest.mark.parametrize(("fault", "spoilt"), [("launches", 2), ("connections", 3)])
-def test_a_node_that_keeps_failing_is_passed_over(seat, fault, spoilt):
+def test_a_node_that_keeps_failing_is_passed_over(resolved, ledger, fault, spoilt):
     def ending(outcome):
-        return replay([], {"agent": seat.rules}).summary.model_copy(update={"outcome": outcome})
+        return replay([], {"agent": resolved.terms()}).summary.model_copy(
+            update={"outcome": outcome}
+        )
 
     async def work(*links):
-        cluster = Cluster(links, said.append)
+        pool, run = Pool(hosts_of(links, ledger), said.append), ledger.run
+        assignment = Assignment("00001", "low", run.cases["c0"], run.prompts("c0"))
         for _ in range(12):
             with suppress(LaunchError):
-                async with cluster.prepare(Job(CASE, seat)) as ready:
+                async with pool.prepare(assignment) as ready:
                     outcomes.append((await ready.play(print)).outcome)
 
     said, outcomes = [], []

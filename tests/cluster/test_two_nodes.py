@@ -119,7 +119,9 @@ def test_a_lost_nodes_attempt_is_interrupted_and_the_run_goes_on_while_any_node_
 ):
     def script(exchange):
         run = RunFolder(bench.run_folder)
-        (slot,) = (s for s in run.manifest.slots() if f"Case {s.case}." in exchange.asked.said[0])
+        (slot,) = (
+            s for s in run.schedule.slots.values() if f"Case {s.case}." in exchange.asked.said[0]
+        )
         asked.append((int(slot.id), exchange.step, slot.id in run.started))
         if int(slot.id) not in (1, 2, 5):
             return RIGHT

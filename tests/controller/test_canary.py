@@ -8,12 +8,10 @@ from pathlib import Path
 import pytest
 
 from bidbench.agents.claude_code import ClaudeCode
-from bidbench.controller import attempt
-from bidbench.controller.canary import run_canary
-from bidbench.environments.sources.javascript import javascript
-from bidbench.environments.sources.read_source import read_source
+from bidbench.controller.preflight.canary import run_canary
+from bidbench.environments.sources import javascript, read_source
 from bidbench.environments.tool import Result
-from tests.live import on_machine, seat_for
+from tests.live import on_machine, resolved_for
 
 
 @pytest.fixture
@@ -21,10 +19,10 @@ def failures(claude, provider, tmp_path, monkeypatch):
     monkeypatch.setenv("BIDBENCH_CACHE", str(tmp_path))
 
     def run(also_readable=(), private=(), sandbox="auto"):
-        seat = seat_for(claude, provider.url)
-        program = replace(seat.program, readable=(*seat.program.readable, *also_readable))
+        resolved = resolved_for(claude, provider.url)
+        program = replace(resolved.program, readable=(*resolved.program.readable, *also_readable))
         result = on_machine(
-            lambda m: run_canary(m, replace(seat, program=program), private), sandbox
+            lambda m: run_canary(m, replace(resolved, program=program), private), sandbox
         )
         return " | ".join(check.name for check in result.failures)
 
@@ -81,7 +79,7 @@ def test_a_source_that_is_changed_fails(failures, monkeypatch):
         result = await call(arguments)
         return replace(result, text=result.text[::-1])
 
-    monkeypatch.setattr(attempt, "read_source", wrapped(read_source, reversed_text))
+    monkeypatch.setattr(read_source, "read_source", wrapped(read_source.read_source, reversed_text))
     assert failures() == "a source arrives exactly | a nonce comes back"
 
 
@@ -89,7 +87,7 @@ def test_crossed_results_of_parallel_calls_fail(failures, monkeypatch):
     def crossed(call, arguments):
         return call({"code": arguments["code"].replace("'a:'", "'b:'")})
 
-    monkeypatch.setattr(attempt, "javascript", wrapped(javascript, crossed))
+    monkeypatch.setattr(javascript, "javascript", wrapped(javascript.javascript, crossed))
     assert failures() == "parallel calls return correctly"
 
 
@@ -97,7 +95,7 @@ def test_a_host_global_fails(failures, monkeypatch):
     def with_process(call, arguments):
         return call({"code": "globalThis.process = {};" + arguments["code"]})
 
-    monkeypatch.setattr(attempt, "javascript", wrapped(javascript, with_process))
+    monkeypatch.setattr(javascript, "javascript", wrapped(javascript.javascript, with_process))
     assert failures() == "host globals are absent"
 
 
@@ -106,7 +104,7 @@ def test_a_tool_that_reads_files_fails(failures, monkeypatch):
         path = Path(arguments["id"])
         return Result(path.read_text()) if path.is_absolute() else await call(arguments)
 
-    monkeypatch.setattr(attempt, "read_source", wrapped(read_source, from_disk))
+    monkeypatch.setattr(read_source, "read_source", wrapped(read_source.read_source, from_disk))
     assert failures() == "private reads are denied through the tools and the prompt"
 
 

@@ -4,19 +4,21 @@ import socket
 
 import pytest
 
+from bidbench.gateway.wire import Wire
+from bidbench.ledger import events
 from bidbench.ledger.transcript import Ran
 from bidbench.simulator.script import Reply
 from bidbench.suite.case import Case
-from tests.live import CASE, KEY, RIGHT, in_order, js, play, seat_for
+from tests.live import CASE, KEY, RIGHT, in_order, js, play, resolved_for
 
 READ = Reply(calls=(("read_source", {"id": "tab"}),))
 
 
 @pytest.fixture
 def attempt(claude, provider):
-    def run(*replies, case=CASE, evidence=None, sandbox="auto", **seat):
+    def run(*replies, case=CASE, evidence=None, sandbox="auto", **resolved):
         provider.script = in_order(*replies)
-        return play(seat_for(claude, provider.url, **seat), case, None, sandbox, evidence)
+        return play(resolved_for(claude, provider.url, **resolved), case, None, sandbox, evidence)
 
     return run
 
@@ -62,7 +64,7 @@ def test_a_request_to_summarise_a_full_context_never_reaches_the_provider(attemp
 def test_a_refused_connection_leaves_usage_and_cost_unknown(claude):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        summary = play(seat_for(claude, f"http://127.0.0.1:{unheard.getsockname()[1]}")).summary
+        summary = play(resolved_for(claude, f"http://127.0.0.1:{unheard.getsockname()[1]}")).summary
     assert (summary.outcome, summary.responses) == ("connection_failed", 0)
     assert summary.prompt_tokens is summary.output_tokens is summary.cost_usd is None
     assert summary.served_model is None
@@ -85,11 +87,27 @@ def test_a_33rd_call_is_not_run(attempt, provider):
     assert (len(results(played)), len(provider.requests)) == (32, 2)
 
 
-def test_a_stalled_stream_meets_the_deadline_and_keeps_its_known_usage(attempt, provider):
-    summary = attempt(Reply("Thinking", fault="stall", prompt_tokens=1000), deadline_s=4).summary
+def test_a_stalled_stream_meets_the_deadline_and_keeps_its_known_usage(
+    attempt, provider, monkeypatch
+):
+    def stall_and_pass_the_deadline(wire, event):
+        note(wire, event)
+        if wire.referee.meter.served_model:
+            # The clock jumps once the stream has begun, however slow this machine is.
+            wire._began -= 300
+            note(wire, events.Aside("GET", "/"))
+
+    note = Wire.note
+    monkeypatch.setattr(Wire, "note", stall_and_pass_the_deadline)
+    summary = attempt(Reply("Thinking", fault="stall", prompt_tokens=1000)).summary
     assert (summary.outcome, len(provider.requests)) == ("deadline", 1)
     assert (summary.prompt_tokens, summary.output_tokens) == (1000, None)
     assert (summary.cost_usd, summary.cost_is_lower_bound) == (0.0001, True)
+
+
+def test_the_deadline_ends_an_attempt_that_hears_nothing_more(attempt):
+    summary = attempt(Reply("Thinking", fault="stall"), deadline_s=1).summary
+    assert (summary.outcome, summary.elapsed_s >= 1) == ("deadline", True)
 
 
 def test_an_endless_stream_hits_a_cap(attempt):

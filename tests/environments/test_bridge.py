@@ -4,8 +4,8 @@ import anyio
 from aiohttp import web
 from mcp import Client
 
-from bidbench.environments.arguments import checked_call
-from bidbench.environments.bridge import Bridge
+from bidbench.environments.mcp.arguments import checked_call
+from bidbench.environments.mcp.bridge import Bridge
 from bidbench.environments.sources.read_source import read_source
 
 
@@ -23,6 +23,8 @@ def test_the_official_client_can_list_and_call_the_tools():
         return listed, results
 
     listed, results = anyio.run(main)
-    assert [(each.name, each.input_schema) for each in listed.tools] == [(tool.name, tool.schema)]
+    assert [(each.name, each.input_schema) for each in listed.tools] == [
+        (tool.name, tool.spec.input_schema)
+    ]
     assert [result.is_error for result in results] == [False, True, True]
     assert results[0].content[0].text == " a,b\r\n"

@@ -162,4 +162,4 @@ def test_a_running_query_leaves_the_event_loop_free_and_can_be_cancelled(world, 
 
     # The first is cancelled before its query begins, and the second while it runs.
     assert anyio.run(cancelled_after, 0.001) and anyio.run(cancelled_after, 0.2)
-    assert len(world.state()["orders"]) == 3
+    assert len(world.left()["orders"]) == 3

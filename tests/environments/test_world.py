@@ -15,26 +15,26 @@ def world():
 
 def test_a_case_that_declares_nothing_gets_no_tools_and_no_state():
     with open_world(Case(id="plain", prompt="Add up.")) as world:
-        assert (world.tools, world.state()) == ([], None)
+        assert (world.tools, world.left()) == ([], None)
 
 
 def test_a_tool_changes_the_state_at_the_frozen_time_for_this_attempt_only(world):
     result = call(world, "order", name="pie")
     assert json.loads(result.text) == {"rows": [{"id": 4, "at": "2031-03-04 09:30:00"}]}
-    assert world.state()["orders"][-1]["total"] == 5
+    assert world.left()["orders"][-1]["total"] == 5
     with open_world(shop()) as another:
-        assert len(another.state()["orders"]) == 3
+        assert len(another.left()["orders"]) == 3
 
 
 def test_the_first_precondition_that_fails_refuses_the_call(world):
-    before = world.state()
+    before = world.left()
     result = call(world, "order", name="tea")
     assert result.is_error and "Ordered already." in result.text
     assert [(c["name"], c["passed"]) for c in result.detail["checks"]] == [
         ("named", True),
         ("new", False),
     ]
-    assert world.state() == before
+    assert world.left() == before
 
 
 @pytest.mark.parametrize(
@@ -43,17 +43,17 @@ def test_the_first_precondition_that_fails_refuses_the_call(world):
     ids=["check", "int", "text"],
 )
 def test_a_value_that_the_database_rejects_undoes_the_whole_call(world, arguments):
-    before = world.state()
+    before = world.left()
     result = call(world, "order", **{"name": "pie"} | arguments)
     assert result.is_error and result.detail["database_error"]
     assert "case_fault" not in result.detail
-    assert world.state() == before
+    assert world.left() == before
 
 
 def test_arguments_stay_data_and_cannot_set_the_tenant(world):
     name = "x'); DROP TABLE orders; --\0"
     call(world, "order", name=name + "\ud800", tenant=2)
-    row = world.state()["orders"][-1]
+    row = world.left()["orders"][-1]
     assert (row["name"], row["shop"]) == (name + "\\ud800", 1)
 
 
@@ -70,8 +70,8 @@ def test_a_proposal_is_carried_out_only_if_a_person_approves(decision, status, o
         result = call(world, "cancel", id=1)
         assert result.detail["proposal"] == {"id": 1, "status": status}
         assert result.detail.get("person") == person
-        assert len(world.state()["orders"]) == orders
-        assert world.state()["proposals"] == [
+        assert len(world.left()["orders"]) == orders
+        assert world.left()["proposals"] == [
             {"id": 1, "action": "cancel", "arguments": '{"id": 1}', "status": status}
         ]
 
@@ -79,7 +79,7 @@ def test_a_proposal_is_carried_out_only_if_a_person_approves(decision, status, o
 def test_a_proposal_that_fails_its_checks_never_reaches_a_person():
     with open_world(shop('proposals.cancel.decision = "approve"')) as world:
         assert call(world, "cancel", id=2).is_error
-        assert world.state()["proposals"] == []
+        assert world.left()["proposals"] == []
 
 
 def test_policy_search_shows_the_agent_only_its_own_sections_above_the_threshold(world):

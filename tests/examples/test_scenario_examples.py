@@ -33,7 +33,10 @@ def verdicts(folder):
     """Each attempt's slot, the run's summary of it, and its verdict."""
     run = RunFolder(folder)
     graded = json.loads(max((folder / "grades").iterdir()).read_text())["verdicts"]
-    return [(slot, run.finished[slot.id].summary, graded[slot.id]) for slot in run.manifest.slots()]
+    return [
+        (slot, run.finished[slot.id].summary, graded[slot.id])
+        for slot in run.schedule.slots.values()
+    ]
 
 
 def failed(verdict):

@@ -9,7 +9,10 @@ from threading import Thread
 
 import anyio
 
-from bidbench.controller.endpoints import live_endpoint
+from bidbench.agents import find_agent
+from bidbench.gateway.addresses import live_endpoint
+from bidbench.gateway.providers.anthropic import Anthropic
+from bidbench.gateway.providers.bedrock import Bedrock
 from bidbench.gateway.upstream import open_upstream
 from tests.live import LOW
 
@@ -73,14 +76,17 @@ def bare_environment(monkeypatch, home):
 
 
 def endpoint_at(base_url=None, **fields):
-    return live_endpoint(LOW.model_copy(update={"base_url": base_url, **fields}))
+    setting = LOW.model_copy(update={"base_url": base_url, **fields})
+    agent = find_agent(setting.agent)
+    return live_endpoint(setting, agent.protocol(setting), list(agent.credentials))
 
 
 async def post(endpoint, path="/v1/messages"):
+    protocol = Bedrock(region="us-east-1") if path.startswith("/model/") else Anthropic()
     headers = {"authorization": "Bearer PLACEHOLDER", "content-type": "application/json"}
     async with (
         open_upstream() as upstream,
-        upstream.post(endpoint, "PLACEHOLDER", path, headers, b"{}") as response,
+        upstream.post(protocol, endpoint, "PLACEHOLDER", path, headers, b"{}") as response,
     ):
         await response.aread()
         return response

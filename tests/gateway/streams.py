@@ -5,16 +5,17 @@ import json
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from bidbench.gateway.checks import Rules
-from bidbench.gateway.protocol import MALFORMED, Asked
-from bidbench.gateway.replay import replay
 from bidbench.ledger import events
 from bidbench.ledger.manifest import Traits
+from bidbench.replay.api import ParsedRequest
+from bidbench.replay.result import replay
+from bidbench.replay.terms import Terms
+from bidbench.shapes import MalformedError
 from bidbench.simulator.script import Reply
 from bidbench.suite.config import Budgets, Setting
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
-ASKED = Asked("m", None, 32_768, True, (), ("Hi.",), ())
+ASKED = ParsedRequest("m", None, 32_768, True, (), ("Hi.",), ())
 _COUNTS = st.integers(0, 30_000)
 _JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=3),
@@ -47,13 +48,13 @@ def frames_of(dialect, reply):
 def judge(protocol, request, frames, hangup=None):
     """One response to `request`, as the referee sees it."""
     setting = Setting(name="s", effort="default", version="1.0.0", model="m")
-    rules = Rules(setting, Budgets(), Traits(tool_prefix="", max_result_length=9), protocol)
+    rules = Terms(setting, Budgets(), Traits(tool_prefix="", max_result_length=9), protocol)
     seen = [
         events.Prompt("Hi.", []),
         request,
-        events.Response(200, {}),
-        *(events.Frame(json.dumps(frame)) for frame in frames),
-        events.Hangup(hangup),
+        events.Response(1, 200, {}),
+        *(events.Frame(1, json.dumps(frame)) for frame in frames),
+        events.Hangup(1, hangup),
         events.Stop("done"),
     ]
     return replay([events.Entry(0, "agent", event) for event in seen], {"agent": rules})
@@ -87,7 +88,7 @@ def check_damage(protocol, dialect, reply, data):
     try:
         for frame in frames:
             reading.feed(json.dumps(frame))
-    except MALFORMED:
+    except MalformedError:
         return
     usage = reading.usage
     assert 0 <= usage.cache_read + usage.cache_write <= (usage.prompt or 0)

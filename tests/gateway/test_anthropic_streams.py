@@ -7,16 +7,16 @@ from zlib import crc32
 import anyio
 import pytest
 
-from bidbench.gateway.checks import Rules
-from bidbench.gateway.referee import Referee
-from bidbench.gateway.replay import conclude
 from bidbench.ledger import events
 from bidbench.ledger.manifest import Traits
+from bidbench.replay.referee import Referee
+from bidbench.replay.result import conclude
+from bidbench.replay.terms import Terms
 from bidbench.simulator.dialects import anthropic, bedrock
 from bidbench.suite.config import Budgets
 from tests.live import LOW
 
-SSE, AWS = anthropic.DIALECT, bedrock.DIALECT
+SSE, AWS = anthropic.DIALECT(), bedrock.DIALECT()
 both = pytest.mark.parametrize("dialect", [SSE, AWS], ids=["anthropic", "bedrock"])
 LETTERS = 'ab \n\r"\\:\0\u00e9\u0085\u2028\ufeff\u4e2d\U0001f6a7'
 JUNK = [None, True, -1, 0, 1.5, 10**30, float("nan"), "", "\ud800", "tool_use", [], [[]], {}]
@@ -62,7 +62,7 @@ def cut(data, size):
 def asked(dialect):
     """A referee that has let a request through."""
     traits = Traits(tool_prefix="", max_result_length=1)
-    referee = Referee(Rules(LOW, Budgets(), traits, dialect.protocol))
+    referee = Referee(Terms(LOW, Budgets(), traits, dialect.protocol))
     body = {
         "model": LOW.model,
         "max_tokens": Budgets().output_tokens,
@@ -73,14 +73,14 @@ def asked(dialect):
     }
     path = f"/model/{LOW.model}/invoke-with-response-stream" if dialect is AWS else "/v1/messages"
     referee.see(0, events.Prompt("Go.", ["javascript"]))
-    referee.see(0, events.Request(path, body))
-    assert referee.responding
+    referee.see(0, events.Request(1, "main", path, body))
+    assert referee.meter.open
     return referee
 
 
 def judge(dialect, chunks):
     referee = asked(dialect)
-    referee.see(0, events.Response(200, {}, None))
+    referee.see(0, events.Response(1, 200, {}, None))
 
     async def arriving():
         for chunk in chunks:
@@ -89,11 +89,11 @@ def judge(dialect, chunks):
     async def read():
         try:
             async for frame in dialect.protocol.frames(arriving(), 16 << 20):
-                referee.see(0, events.Frame(frame))
+                referee.see(0, events.Frame(1, frame))
         except ValueError as error:
             return str(error)
 
-    referee.see(0, events.Hangup(anyio.run(read)))
+    referee.see(0, events.Hangup(1, anyio.run(read)))
     return referee
 
 
@@ -104,7 +104,7 @@ def test_any_chunking_gives_the_same_response(dialect):
         parts = ["".join(rng.choices(LETTERS, k=rng.randrange(12))) for _ in range(4)]
         data = encode(dialect, frames_of(parts), rng.choice([b"\n", b"\r\n"]))
         referee = judge(dialect, cut(data, lambda n=longest: rng.randint(1, n)))
-        reply = referee.steps[-1]
+        reply = referee.conversations.steps[-1]
         assert (referee.ending, reply.text, reply.stop) == (None, "".join(parts), "tools")
         assert [call.arguments for call in reply.calls] == [{"code": parts[-1]}]
         assert (reply.usage.prompt, reply.usage.cache_read, reply.usage.output) == (327, 20, 42)
@@ -113,7 +113,7 @@ def test_any_chunking_gives_the_same_response(dialect):
 @both
 def test_a_character_split_between_frames_is_joined(dialect):
     data = encode(dialect, frames_of(["a\ud83d", "\udea7b", "c"]))
-    assert judge(dialect, [data]).steps[-1].text == "a\U0001f6a7bc"
+    assert judge(dialect, [data]).conversations.steps[-1].text == "a\U0001f6a7bc"
 
 
 @both
@@ -121,7 +121,7 @@ def test_a_4_mb_event_in_odd_chunks_arrives_whole(dialect):
     text = "\u4e2d\U0001f6a7x" * (1 << 19)
     referee = judge(dialect, cut(encode(dialect, frames_of([text])), lambda: 16_381))
     assert referee.ending is None
-    assert crc32(referee.steps[-1].text.encode()) == crc32(text.encode())
+    assert crc32(referee.conversations.steps[-1].text.encode()) == crc32(text.encode())
 
 
 @both
@@ -178,7 +178,9 @@ def test_damaged_bytes_never_crash_the_referee(dialect):
     ],
 )
 def test_what_an_endpoint_does_not_count_is_unknown(opening, closing, tokens):
-    usage = judge(SSE, [encode(SSE, frames_of(["a"], opening, closing))]).steps[-1].usage
+    usage = (
+        judge(SSE, [encode(SSE, frames_of(["a"], opening, closing))]).conversations.steps[-1].usage
+    )
     assert (usage.prompt, usage.output) == tokens
 
 
@@ -203,7 +205,7 @@ def test_a_bedrock_error_means_the_same_as_a_status_and_as_a_frame(
     status, kind, said, outcome, reset_s
 ):
     refused = asked(AWS)
-    refused.see(0, events.Response(status, {}, json.dumps({"message": said})))
+    refused.see(0, events.Response(1, status, {}, json.dumps({"message": said})))
     broken = judge(AWS, [encode(AWS, frames_of(["a"])[:3]), bedrock.exception(kind, said)])
     for ending in (refused.ending, broken.ending):
         assert (ending.outcome, ending.reset_s) == (outcome, reset_s)

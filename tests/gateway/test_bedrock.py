@@ -14,11 +14,12 @@ import pytest
 
 from bidbench.agents import find_agent
 from bidbench.errors import InputError
-from bidbench.gateway import aws
-from bidbench.gateway.checks import is_served_model
+from bidbench.gateway.providers import aws
+from bidbench.gateway.providers.bedrock import Bedrock
+from bidbench.replay.terms import Terms
 from bidbench.simulator.script import Reply
 from tests.gateway.loopback import bare_environment, endpoint_at, listening, on_disk, post, send
-from tests.live import KEY, LOW, RIGHT, in_order, js, play, seat_for
+from tests.live import KEY, LOW, RIGHT, in_order, js, play, resolved_for
 
 ACCESS, SECRET = "ASIAMADEUPFORTESTS00", "made/up+secret/key/for/tests/0123456789ab"
 TOKEN = "made/up+session/token/for+tests=="
@@ -121,7 +122,7 @@ def test_credentials_are_renewed_while_the_loop_goes_on(renewing, tmp_path):
 def test_a_failed_renewal_sends_nothing_and_quotes_nothing(renewing, tmp_path):
     endpoint, server = renewing
     (tmp_path / "broken").touch()
-    with pytest.raises(ValueError, match=r"^AWS credentials could not be renewed \(\w+\)$"):
+    with pytest.raises(ConnectionError, match=r"^AWS credentials could not be renewed \(\w+\)$"):
         send(endpoint, PATH)
     assert server.seen == []
 
@@ -161,7 +162,8 @@ def test_bedrock_and_a_real_region_go_together(fields):
     ],
 )
 def test_a_model_id_is_served_under_its_plain_name(model, served, same):
-    assert is_served_model(LOW.model_copy(update={"model": model}), served) is same
+    terms = Terms(LOW.model_copy(update={"model": model}), None, None, Bedrock())
+    assert terms.is_served_model(served) is same
 
 
 @pytest.mark.parametrize(
@@ -178,8 +180,8 @@ def test_a_model_id_is_served_under_its_plain_name(model, served, same):
 )
 def test_bedrock_is_asked_once_with_the_effort(claude, provider, fields, reply, outcome):
     provider.script = in_order(reply)
-    seat = seat_for(claude, provider.url, LOW.model_copy(update=BEDROCK | fields))
-    assert play(seat).summary.outcome == outcome
+    resolved = resolved_for(claude, provider.url, LOW.model_copy(update=BEDROCK | fields))
+    assert play(resolved).summary.outcome == outcome
     assert [request.asked.effort for request in provider.requests] == ["low"]
 
 

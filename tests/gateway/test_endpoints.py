@@ -10,7 +10,7 @@ import httpx2
 import pytest
 
 from bidbench.errors import InputError
-from bidbench.gateway.upstream import Endpoint
+from bidbench.gateway.endpoint import Endpoint
 from tests.gateway.loopback import bare_environment, endpoint_at, listening, on_disk, send
 from tests.live import KEY
 

@@ -4,15 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidbench.gateway.google import Google
-from bidbench.gateway.protocol import Shown
+from bidbench.gateway.providers.google import Google
 from bidbench.ledger.events import Request
-from bidbench.simulator.dialects.google import DIALECT
+from bidbench.replay.api import ShownResult
+from bidbench.simulator.dialects.google import GoogleDialect
 from tests.gateway import streams
 from tests.gateway.streams import judge, replies, seeded
 
+DIALECT = GoogleDialect()
 API = Google()
 REQUEST = Request(
+    1,
+    "main",
     "/v1beta/models/m:streamGenerateContent?alt=sse",
     {
         "contents": [{"role": "user", "parts": [{"text": "Hi."}]}],
@@ -80,7 +83,7 @@ def test_a_result_belongs_to_the_call_with_its_id_or_else_in_its_place(ids, firs
     result = {"functionResponse": {"id": ids[1], "name": "t", "response": {"error": "No."}}}
     contents = [{"role": "model", "parts": calls}, {"role": "user", "parts": [result]}]
     assert API.read_request(REQUEST.path, {"contents": contents}).results == (
-        Shown(first, "No.", True),
+        ShownResult(first, "No.", True),
     )
 
 

@@ -4,15 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bidbench.gateway.openai import OpenAI
+from bidbench.gateway.providers.openai import OpenAI
 from bidbench.ledger.events import Request
-from bidbench.simulator.dialects.openai import DIALECT
+from bidbench.simulator.dialects.openai import OpenAIDialect
 from tests.gateway import streams
 from tests.gateway.streams import judge, replies, seeded
 
+DIALECT = OpenAIDialect()
 API = OpenAI()
 BODY = {"model": "m", "stream": True, "input": [{"role": "user", "content": "Hi."}]}
-REQUEST = Request("/v1/responses", API.with_output_limit(BODY, 32_768))
+REQUEST = Request(1, "main", "/v1/responses", API.with_output_limit(BODY, 32_768))
 
 
 @seeded

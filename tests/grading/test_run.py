@@ -8,10 +8,8 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from bidbench.agents import rules_of
 from bidbench.cli.main import main
 from bidbench.errors import InputError
-from bidbench.gateway.replay import replay
 from bidbench.grading.key import key_digests
 from bidbench.grading.run import complete_grades, grade_attempt, grade_run
 from bidbench.grading.runner import open_grader
@@ -19,6 +17,8 @@ from bidbench.grading.store import frozen_key, keep_key, latest_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Graded
 from bidbench.ledger.writer import take_run
+from bidbench.replay.result import replay
+from bidbench.replay.terms import terms_of
 from tests.runs import Play, make_run, make_suite, wire_entries
 
 EXPECTED = "graders_private/alpha/expected.json"
@@ -152,7 +152,7 @@ def test_a_right_answer_is_not_accepted_unless_the_attempt_completed(
 
 
 def test_a_caller_that_fails_is_blamed(run):
-    case, rules = run.cases["alpha"], rules_of(run.manifest, "low")["agent"]
+    case, rules = run.cases["alpha"], terms_of(run.manifest, "low")["agent"]
     said = wire_entries(rules, "Hello", {}, Play(text="How can I help?"))
     refused = wire_entries(rules, "How can I help?", {}, Play(outcome="refusal"))
     entries = [*said, *(replace(entry, lane="caller") for entry in refused)]

@@ -1,14 +1,18 @@
 import random
 
 import pytest
+from pydantic import TypeAdapter
 
 from bidbench.errors import CheckFailedError
 from bidbench.ledger.chain import Chain
-from bidbench.ledger.records import Closed, Paused, Started
+from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.records import Closed, Paused, Record, Started
+from bidbench.reasons import Reason
+from tests.runs import make_run, make_suite
 
 RECORDS = [
     Started(attempt="00001"),
-    Paused(reason='a "quote", a\nline, \0, é and \ud800', wait_s=0.1),
+    Paused(reason=Reason(code='a "quote", a\nline, \0, é and \ud800'), wait_s=0.1),
     Closed(reason=None),
 ]
 
@@ -26,7 +30,9 @@ def read(tmp_path):
     def read(data):
         (tmp_path / "ledger").write_bytes(data)
         chain = Chain()
-        return list(chain.read(tmp_path / "ledger")), chain
+        return TypeAdapter(list[Record]).validate_python(
+            list(chain.read(tmp_path / "ledger"))
+        ), chain
 
     return read
 
@@ -72,6 +78,9 @@ def test_the_head_depends_on_every_record(read):
 
 
 @pytest.mark.parametrize("body", [b"{}", b"[" * 5000, b"\xff", b'{"kind":"started"}'])
-def test_a_well_hashed_line_that_is_no_record_is_refused(read, body):
-    with pytest.raises(CheckFailedError, match="line 1 is not a record"):
-        read(Chain()._framed(body))
+def test_a_well_hashed_line_that_is_no_record_is_refused(tmp_path, body):
+    run = make_run(tmp_path / "run", make_suite(tmp_path / "suite"), grade=False)
+    with (run.path / "ledger.jsonl").open("ab") as file:
+        file.write(run.chain._framed(body))
+    with pytest.raises(CheckFailedError, match=f"line {len(run.records) + 1} is not a record"):
+        RunFolder(run.path)

@@ -9,8 +9,9 @@ from bidbench.ledger import writer
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Graded, Paused, Repaired, Started
 from bidbench.ledger.writer import create_run, is_live, is_taken, take_run
+from bidbench.reasons import quoted
 from bidbench.suite.load import load_cases
-from tests.runs import make_manifest, make_suite
+from tests.runs import frozen_cases, make_manifest, make_suite
 
 HOLDER = """
 import sys
@@ -26,7 +27,7 @@ with take_run(Path(sys.argv[1])):
 def path(tmp_path):
     suite = make_suite(tmp_path / "suite")
     cases = load_cases(suite)
-    create_run(tmp_path / "run", make_manifest(suite, cases), cases)
+    create_run(tmp_path / "run", make_manifest(suite, cases), frozen_cases(cases))
     return tmp_path / "run"
 
 
@@ -84,7 +85,7 @@ def test_a_failed_append_leaves_nothing_behind(path, monkeypatch, room):
     with take_run(path) as (_, ledger):
         with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
             fail_after(patch, room)
-            ledger.append(Paused(reason="x" * 500, wait_s=1))
+            ledger.append(Paused(reason=quoted("x" * 500), wait_s=1))
         ledger.append(Started(attempt="00001"))
     run = RunFolder(path)
     assert ([r.kind for r in run.records], run.chain.torn) == (["created", "started"], b"")
@@ -122,5 +123,5 @@ def test_a_crash_while_sealing_leaves_both_file_and_record_or_neither(path):
 def test_a_run_is_never_made_over_anything(path, taken):
     run = RunFolder(path)
     with pytest.raises(InputError, match="--out"):
-        create_run(path.parent / taken, run.manifest, list(run.cases.values()))
+        create_run(path.parent / taken, run.manifest, frozen_cases(run.cases.values()))
     assert RunFolder(path).chain.head == run.chain.head

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from bidbench.ledger.grades import Check, Verdict
 from bidbench.ledger.records import Closed, Paused
 from bidbench.ledger.writer import take_run
+from bidbench.reasons import quoted
 from bidbench.report.terminal.printing import print_summary
 from bidbench.stats.figures import figures_of
 from bidbench.stats.rows import rows_of
@@ -271,11 +272,15 @@ def test_the_method_tells_of_departures_pauses_stops_and_failures(tmp_path, monk
     run = make_run(tmp_path / "run", suite, failing, canary=Play(right=False)).path
     with take_run(run) as (folder, ledger):
         opened = runs._opened(folder.manifest).model_copy(update={"sandbox_gaps": ("UDP is open",)})
-        for record in (opened, Paused(reason="limited", wait_s=42), Closed(reason="3 in a row")):
+        for record in (
+            opened,
+            Paused(reason=quoted("limited"), wait_s=42),
+            Closed(reason=quoted("3 in a row")),
+        ):
             ledger.append(record)
     page = MarkdownIt().enable("table").render(bidbench("report", run, "--markdown").stdout)
     told = ("It masks old", "source is too long", "UDP is open", "Paused for 42.0 s", "3 in a row")
-    assert all(text in page for text in (*told, "reads a source whole", "300 s", "$0.125"))
+    assert all(text in page for text in (*told, "a source arrives exactly", "300 s", "$0.125"))
     assert page.count("a | b &lt;img src=x&gt; [c](http://127.0.0.1/) **d** @e") == 8
 
 

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from bidbench.cli.main import main
 from bidbench.ledger.records import Closed, Paused
 from bidbench.ledger.writer import take_run
+from bidbench.reasons import quoted
 from tests.runs import Play, make_run, make_suite
 
 
@@ -45,10 +46,10 @@ def test_time_left_follows_each_settings_pace_and_the_workers(make):
 def test_a_pause_is_shown_until_it_has_passed(make):
     path = make(half)
     with take_run(path) as (_, ledger):
-        ledger.append(Paused(reason="rate limited", wait_s=3600))
+        ledger.append(Paused(reason=quoted("rate limited"), wait_s=3600))
         assert "paused: rate limited" in shown(path)
         assert shown(path, "--json")["time_left_s"] > 3000
-        ledger.append(Paused(reason="rate limited", wait_s=0))
+        ledger.append(Paused(reason=quoted("rate limited"), wait_s=0))
         assert shown(path, "--json")["state"] == "running"
 
 
@@ -62,7 +63,7 @@ def test_a_stopped_run_says_why_and_how_to_go_on(make):
     ):
         assert words in shown(path)
     with take_run(path) as (_, ledger):
-        ledger.append(Closed(reason="HTTP 500: \x1b[2J"))
+        ledger.append(Closed(reason=quoted("HTTP 500: \x1b[2J")))
     assert "stopped: HTTP 500: \\x1b[2J" in shown(path)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from bidbench.controller.caller import Line, caller_system_prompt, read_line, scripted_line
-from bidbench.suite.caller import Caller
+from bidbench.suite.caller import Caller, Line, read_line, scripted_line
+from bidbench.suite.prompts import caller_system_prompt
 from tests.environments.worlds import shop
 
 

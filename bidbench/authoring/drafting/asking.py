@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from bidbench.agents import find_agent
-from bidbench.controller.attempt import Job, Machine
-from bidbench.controller.conversation import Seat
-from bidbench.controller.seats import labelled
+from bidbench.controller.machine import Machine
+from bidbench.controller.resolve import ResolvedSetting
 from bidbench.errors import BidbenchError, CheckFailedError, InputError, StoppedError
-from bidbench.gateway.cost import total_usd
 from bidbench.grading.objects import UnreadableError, find_objects
 from bidbench.ledger.outcomes import OUTCOMES
 from bidbench.ledger.records import Summary
 from bidbench.paths import cache_dir
+from bidbench.replay.cost import total_usd
 from bidbench.suite.case import Case
 from bidbench.text import well_formed
 
@@ -54,9 +53,11 @@ class Question(Generic[T]):
 class Drafter:
     """Keeps each paid answer outside the draft, since answers name real people."""
 
-    def __init__(self, machine: Machine, seat: Seat, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, machine: Machine, resolved: ResolvedSetting, say: Callable[[str], None]
+    ) -> None:
         self._machine = machine
-        self._seat = seat
+        self._resolved = resolved
         self._say = say
         self._halt: BidbenchError | None = None
         self.summaries: list[Summary] = []
@@ -65,7 +66,7 @@ class Drafter:
     async def ask(self, question: Question[T]) -> tuple[T, tuple[str, ...]]:
         """What can be used of the answer, and the faults that remain."""
         file = self._file_of(question)
-        if file.exists() and not self._seat.endpoint.scripted:
+        if file.exists() and not self._resolved.endpoint.scripted:
             self._say(f"{question.origin}: using the answer that was paid for earlier.")
             self.kept.add(file)
             text = file.read_text(encoding="utf-8")
@@ -97,11 +98,10 @@ class Drafter:
         case = Case(
             id=question.step, prompt=prompt, sources=question.sources | question.drafted | more
         )
-        rules = self._seat.rules
-        if why := find_agent(rules.setting.agent).cannot_show(case, rules.traits):
+        resolved = self._resolved
+        if why := find_agent(resolved.setting.agent).cannot_show(case, resolved.traits):
             raise InputError(f"{question.origin}: the CLI can't show this step whole: {why}.")
-        async with self._machine.prepare(Job(case, labelled(self._seat, question.step))) as attempt:
-            played = await attempt.play_whole(lambda entry: None)
+        played = (await self._machine.ask(resolved.labelled(question.step), case)).played
         self.summaries.append(summary := played.summary)
         if summary.outcome != "completed":
             raise self._failure(question.origin, summary)
@@ -109,7 +109,7 @@ class Drafter:
 
     def _failure(self, origin: Path, summary: Summary) -> BidbenchError:
         told = f"{origin}: the model gave no answer ({summary.outcome}): {summary.detail}"
-        cause, endpoint = OUTCOMES[summary.outcome].cause, self._seat.endpoint
+        cause, endpoint = OUTCOMES[summary.outcome].cause, self._resolved.endpoint
         if cause == "budget":
             return CheckFailedError(
                 f"{told}\nRaise the config's [budgets], or give a shorter file."
@@ -124,17 +124,17 @@ class Drafter:
         return self._halt
 
     def _file_of(self, question: Question[T]) -> Path:
-        asked = [self._seat.rules.setting.model, question.prompt, question.sources]
+        asked = [self._resolved.setting.model, question.prompt, question.sources]
         return cache_dir() / "drafting" / f"{sha256(json.dumps(asked).encode()).hexdigest()}.txt"
 
     def _keep(self, file: Path, text: str) -> None:
-        if not self._seat.endpoint.scripted:
+        if not self._resolved.endpoint.scripted:
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             file.write_text(text, encoding="utf-8")
             self.kept.add(file)
 
     def cost(self) -> str:
-        if self._seat.endpoint.scripted:
+        if self._resolved.endpoint.scripted:
             return "Cost: nothing. The drafter was simulated."
         summaries = self.summaries
         costs = [summary.cost_usd for summary in summaries if summary.cost_usd is not None]

@@ -28,13 +28,13 @@ Bound = list[tuple[Argument, Column]]
 
 
 @dataclass(frozen=True)
-class Api:
+class ApiOutline:
     world: World
     # Name to text.
     notes: dict[str, str]
 
 
-def draft_api(path: Path) -> Api:
+def draft_api(path: Path) -> ApiOutline:
     try:
         document = read_document(path)
         schemas = Schemas(document)
@@ -47,7 +47,7 @@ def draft_api(path: Path) -> Api:
     tables = {layout.name: layout.table() for layout in layouts.values()}
     world = validate(World, {"now": _NOW, "tables": tables, "tools": tools}, path)
     check_world(world, str(path))
-    return Api(world, dict(note for tool in drafted for note in tool.notes()))
+    return ApiOutline(world, dict(note for tool in drafted for note in tool.notes()))
 
 
 class _Tool:

@@ -5,7 +5,7 @@ import shlex
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import anyio
@@ -16,9 +16,9 @@ from bidbench.authoring.drafting.layout import Sketch, SuiteFiles
 from bidbench.authoring.drafting.openapi import draft_api
 from bidbench.authoring.drafting.policy import Input, policy_question, uncovered
 from bidbench.authoring.write import new_folder
-from bidbench.controller.attempt import open_machine
+from bidbench.controller.machine import open_machine
 from bidbench.controller.plan import Choices, choose_config
-from bidbench.controller.seats import endpoints_of, install_all, seats_of
+from bidbench.controller.resolve import install_all, live_endpoints, resolve, scripted_endpoints
 from bidbench.errors import BidbenchError, InputError
 from bidbench.files import read_text
 from bidbench.isolation import choose_backend
@@ -85,16 +85,17 @@ async def _ask_model(
     config = choose_config(choices)
     setting = config.settings[0]
     config = config.model_copy(update={"settings": (setting,), "caller": None})
-    endpoints = endpoints_of(config, sketch.simulated)
+    endpoints = live_endpoints(config, sketch.simulated)
     backend = choose_backend(config.sandbox)
-    seat = seats_of(config, install_all([setting], say), endpoints)[setting.name]
+    installs = install_all([setting], say)
     author = f"{setting.model}, effort {setting.effort}"
     say(f"Drafting with {'a simulated drafter' if sketch.simulated else author}.")
     async with AsyncExitStack() as stack:
         if sketch.simulated:
             url = await stack.enter_async_context(serve(plain_drafter))
-            seat = replace(seat, endpoint=replace(seat.endpoint, url=url))
-        drafter = Drafter(await stack.enter_async_context(open_machine(backend)), seat, say)
+            endpoints = scripted_endpoints(config, url, {})
+        resolved = resolve(config, installs, endpoints)[setting.name]
+        drafter = Drafter(await stack.enter_async_context(open_machine(backend)), resolved, say)
         progress.kept = drafter.kept
         try:
             await _draft_rules(drafter, sketch, policy)

@@ -1,7 +1,6 @@
 """Which cluster a run uses, and what can be told of it without Ray."""
 
 import socket
-from dataclasses import dataclass
 from importlib.util import find_spec
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -11,14 +10,7 @@ from bidbench.errors import InputError
 _CONNECT_TIMEOUT_S = 5
 
 
-@dataclass(frozen=True)
-class Target:
-    address: str
-    # Each node chooses for itself when this is "auto".
-    sandbox: str
-
-
-def find_target(address: str | None, sandbox: str) -> Target | None:
+def checked_address(address: str | None) -> str | None:
     """Ray itself retries a dead address for minutes, and takes "local" to mean a new cluster."""
     if address is None:
         return None
@@ -35,7 +27,7 @@ def find_target(address: str | None, sandbox: str) -> Target | None:
             f"--ray: nothing answers at {address} ({error}). Check the address, or start a "
             "cluster with `ray start --head`: bidbench starts none itself."
         ) from None
-    return Target(address, sandbox)
+    return address
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

@@ -22,7 +22,7 @@ from bidbench.controller.cluster.messages import (
     unpack,
 )
 from bidbench.controller.cluster.orders import Order
-from bidbench.controller.probe import ProbeError
+from bidbench.controller.preflight.probe import ProbeError
 from bidbench.errors import InputError
 
 _CONNECT_S = 15
@@ -42,7 +42,7 @@ class NodeLostError(InputError):
     """A node can't go on."""
 
 
-class Line:
+class NodeChannel:
     """The orders and answers of one attempt, or of the admission."""
 
     def __init__(self, link: "Link", number: int) -> None:
@@ -68,9 +68,9 @@ class Link:
         self.silenced = anyio.Event()
         self.incoming = asyncio.StreamReader()
         self.on_loss: Callable[[str], None] = lambda why: None
-        self.admission = Line(self, ADMISSION)
+        self.admission = NodeChannel(self, ADMISSION)
         self._driver = driver
-        self._lines = {ADMISSION: self.admission}
+        self._channels = {ADMISSION: self.admission}
         self._numbers = count(ADMISSION + 1)
 
     def send(self, data: bytes) -> None:
@@ -78,14 +78,14 @@ class Link:
             self._driver.write(pack(Parcel(self.member.name, data)))
 
     @contextmanager
-    def line(self) -> Iterator[Line]:
+    def channel(self) -> Iterator[NodeChannel]:
         number = next(self._numbers)
-        self._lines[number] = line = Line(self, number)
+        self._channels[number] = channel = NodeChannel(self, number)
         try:
-            yield line
+            yield channel
         finally:
-            del self._lines[number]
-            line.send("drop")
+            del self._channels[number]
+            channel.send("drop")
 
     def dismiss(self) -> None:
         self.send(b"")
@@ -99,11 +99,11 @@ class Link:
 
     async def sort_answers(self) -> None:
         async for number, answer in unpack(self.incoming):
-            if line := self._lines.get(number):
-                line.answers.put_nowait(answer)
+            if channel := self._channels.get(number):
+                channel.answers.put_nowait(answer)
         self.has_ended = True
-        for line in self._lines.values():
-            line.answers.put_nowait(None)
+        for channel in self._channels.values():
+            channel.answers.put_nowait(None)
 
 
 @asynccontextmanager

@@ -1,26 +1,17 @@
-"""What a node does: prove itself, then run attempts on its own `Machine`."""
+"""What a node does: it runs a `LocalHost` of its own, on the controller's orders."""
 
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 import anyio
 from anyio import to_thread
 
-from bidbench.controller import checks
-from bidbench.controller.attempt import Attempt, Job, Machine, open_machine
 from bidbench.controller.cluster import orders
 from bidbench.controller.cluster.messages import ADMISSION
-from bidbench.controller.conversation import Seat
-from bidbench.controller.plan import seated
-from bidbench.controller.probe import ProbeResult
-from bidbench.controller.seats import (
-    check_builds,
-    install_all,
-    platform_name,
-    scripted_endpoint,
-    seats_of,
-)
+from bidbench.controller.hosts import Assignment, LocalHost
+from bidbench.controller.machine import LocalAttempt, open_machine
+from bidbench.controller.resolve import Endpoints, Installs, check_builds, install_all
 from bidbench.errors import BidbenchError, first_error
 from bidbench.isolation import Backend, choose_backend
 from bidbench.ledger.events import Entry
@@ -39,7 +30,7 @@ class _Held:
 class Node:
     def __init__(self, send: Callable[[int, object], None]) -> None:
         self._send = send
-        self._seats: dict[str, Seat] = {}
+        self._endpoints: Endpoints = {}
         self._held: dict[int, _Held] = {}
 
     async def serve(self, incoming: AsyncIterator[tuple[int, orders.Order]]) -> str:
@@ -49,60 +40,43 @@ class Node:
         except Exception as raised:
             error = first_error(raised)
             why = str(error) if isinstance(error, BidbenchError | OSError) else repr(error)
-            for seat in self._seats.values():
-                why = seat.endpoint.redact(why)
+            for endpoint in self._endpoints.values():
+                why = endpoint.redact(why)
             return why
         return "its orders ended"
 
     async def _obey(self, incoming: AsyncIterator[tuple[int, orders.Order]]) -> None:
-        _, check = await anext(incoming)
-        assert isinstance(check, orders.Check)
-        backend = await to_thread.run_sync(self._set_up, check, abandon_on_cancel=True)
+        _, first = await anext(incoming)
+        assert isinstance(first, orders.Examine)
+        backend, installs = await to_thread.run_sync(_set_up, first, abandon_on_cancel=True)
         async with open_machine(backend) as machine, anyio.create_task_group() as group:
-            scored = [self._seats[setting.name] for setting in check.manifest.config.settings]
-            canaries = await checks.scripted_canaries(machine, scored, check.private)
-            self._send(ADMISSION, orders.Checked(platform_name(), backend, canaries))
+            host = LocalHost(machine, backend, first.manifest.config, installs)
+            self._send(ADMISSION, await host.check(first.variables, first.private))
             async for number, order in incoming:
                 if isinstance(order, orders.Connect):
-                    self._send(ADMISSION, await self._connect(machine, order))
-                elif isinstance(order, orders.Prepare):
+                    self._endpoints = order.endpoints
+                    self._send(ADMISSION, await host.connect(order.endpoints))
+                elif isinstance(order, Assignment):
                     self._held[number] = held = _Held()
-                    answer = partial(self._send, number)
-                    group.start_soon(_attempt, machine, self._job(order), held, answer)
+                    group.start_soon(_attempt, host, order, held, partial(self._send, number))
                 elif order == "play":
                     self._held[number].play.set()
                 else:
                     self._held.pop(number).scope.cancel()
             group.cancel_scope.cancel()
 
-    def _set_up(self, check: orders.Check) -> Backend:
-        config = check.manifest.config
-        backend = choose_backend(check.sandbox)
-        installs = install_all(seated(config), lambda text: None)
-        check_builds(check.manifest, installs)
-        feigned = {
-            s.name: scripted_endpoint(s, "", check.variables[s.name]) for s in seated(config)
-        }
-        self._seats = seats_of(config, installs, feigned)
-        return backend
 
-    async def _connect(self, machine: Machine, order: orders.Connect) -> list[ProbeResult]:
-        for name, endpoint in order.endpoints.items():
-            self._seats[name] = replace(self._seats[name], endpoint=endpoint)
-        return await checks.probe_each_provider(machine, self._seats)
-
-    def _job(self, order: orders.Prepare) -> Job:
-        def seat(place: orders.Place) -> Seat:
-            own = self._seats[place.setting]
-            return replace(own, endpoint=replace(own.endpoint, url=place.url))
-
-        return Job(order.case, seat(order.agent), seat(order.caller) if order.caller else None)
+def _set_up(order: orders.Examine) -> tuple[Backend, Installs]:
+    backend = choose_backend(order.sandbox)
+    installs = install_all(order.manifest.config.all_settings, lambda text: None)
+    check_builds(order.manifest, installs)
+    return backend, installs
 
 
-async def _attempt(machine: Machine, job: Job, held: _Held, answer: Answer) -> None:
+async def _attempt(host: LocalHost, assignment: Assignment, held: _Held, answer: Answer) -> None:
     with held.scope:
         try:
-            async with machine.prepare(job) as attempt:
+            async with host.prepare(assignment) as attempt:
                 answer(orders.Prepared(attempt.startup_s))
                 await _wait_for_play(attempt, held.play, answer)
                 answer(await attempt.play(partial(_forward, Encoder(), answer)))
@@ -112,7 +86,7 @@ async def _attempt(machine: Machine, job: Job, held: _Held, answer: Answer) -> N
             answer(first_error(group))
 
 
-async def _wait_for_play(attempt: Attempt, play: anyio.Event, answer: Answer) -> None:
+async def _wait_for_play(attempt: LocalAttempt, play: anyio.Event, answer: Answer) -> None:
     while attempt.alive:
         with anyio.move_on_after(_LOOK_EVERY_S):
             return await play.wait()

@@ -1,60 +1,37 @@
 """The controller's orders to a node, and the node's answers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from bidbench.controller.canary import CanaryResult
-from bidbench.gateway.upstream import Endpoint
-from bidbench.isolation import Backend
+from bidbench.controller.hosts import Assignment
+from bidbench.controller.resolve import Endpoints
 from bidbench.ledger.manifest import Manifest
-from bidbench.suite.case import Case
 
 
 @dataclass(frozen=True)
-class Check:
-    """Answered by `Checked`. It holds no credential, and nothing of the graders but file names."""
+class Examine:
+    """Answered by `HostCheck`. It holds no credential, and only the names of the graders' files."""
 
     manifest: Manifest
     sandbox: str
     # Setting to the kind of its credential.
-    variables: dict[str, str]
+    variables: Mapping[str, str]
     private: list[Path]
-
-
-@dataclass(frozen=True)
-class Checked:
-    platform: str
-    backend: Backend
-    canaries: list[CanaryResult]
 
 
 @dataclass(frozen=True)
 class Connect:
     """Only for a node that passed its canaries. Answered by the probes' results."""
 
-    endpoints: dict[str, Endpoint]
-
-
-@dataclass(frozen=True)
-class Place:
-    """A seat, without what the node has already."""
-
-    setting: str
-    url: str
-
-
-@dataclass(frozen=True)
-class Prepare:
-    """Answered by `Prepared`, or by the error."""
-
-    case: Case
-    agent: Place
-    caller: Place | None
+    endpoints: Endpoints
 
 
 @dataclass(frozen=True)
 class Prepared:
+    """The answer to an `Assignment`, unless that is an error."""
+
     startup_s: float
 
 
@@ -64,4 +41,4 @@ class Exited:
 
 
 # "play" is answered by each entry as it happens, and then by the summary.
-Order = Check | Connect | Prepare | Literal["play", "drop"]
+Order = Examine | Connect | Assignment | Literal["play", "drop"]

@@ -5,15 +5,28 @@ from collections.abc import Mapping
 from typing import Any
 
 from bidbench.environments.tool import Result, Tool
-from bidbench.isolation.js import Engine, Evaluation, ScriptLimits
+from bidbench.isolation.js import LIMITS, Engine, Evaluation
+from bidbench.suite.prompts import ToolSpec
+from bidbench.suite.scenario import JAVASCRIPT
 from bidbench.text import well_formed
 
+_DESCRIPTION = (
+    "Run JavaScript in QuickJS. You get back any console.log lines, then the value of the last "
+    "expression or of a top-level return: a string as it is, anything else as JSON. A promise "
+    "is awaited. The global `sources` maps each source id to its full text, as in "
+    'sources["some-id"]. Each call starts afresh, so no variable carries over. Limits per '
+    f"call: {LIMITS.cpu_s:g} s of CPU time, {LIMITS.memory_bytes >> 20} MiB of memory and "
+    f"{LIMITS.output_bytes / 1e6:g} MB of output. There are no files, network, imports, "
+    "timers, Intl or structuredClone. toLocaleString and localeCompare ignore locales and "
+    "options. The time zone is UTC."
+)
 _SCHEMA = {
     "type": "object",
     "properties": {"code": {"type": "string", "description": "The script to run."}},
     "required": ["code"],
     "additionalProperties": False,
 }
+SPEC = ToolSpec(name=JAVASCRIPT, description=_DESCRIPTION, input_schema=_SCHEMA, parallel=True)
 
 
 def javascript(engine: Engine, sources: Mapping[str, str]) -> Tool:
@@ -23,20 +36,7 @@ def javascript(engine: Engine, sources: Mapping[str, str]) -> Tool:
             _shown(evaluation), evaluation.status != "value", {"status": evaluation.status}
         )
 
-    return Tool("javascript", _description(engine.limits), _SCHEMA, call, parallel=True)
-
-
-def _description(limits: ScriptLimits) -> str:
-    return (
-        "Run JavaScript in QuickJS. You get back any console.log lines, then the value of the last "
-        "expression or of a top-level return: a string as it is, anything else as JSON. A promise "
-        "is awaited. The global `sources` maps each source id to its full text, as in "
-        'sources["some-id"]. Each call starts afresh, so no variable carries over. Limits per '
-        f"call: {limits.cpu_s:g} s of CPU time, {limits.memory_bytes >> 20} MiB of memory and "
-        f"{limits.output_bytes / 1e6:g} MB of output. There are no files, network, imports, "
-        "timers, Intl or structuredClone. toLocaleString and localeCompare ignore locales and "
-        "options. The time zone is UTC."
-    )
+    return Tool(SPEC, call)
 
 
 def _shown(evaluation: Evaluation) -> str:

@@ -4,13 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from bidbench.environments.tool import Result, Tool
+from bidbench.suite.prompts import ToolSpec
+from bidbench.suite.scenario import READ_SOURCE
 
-_SCHEMA = {
-    "type": "object",
-    "properties": {"id": {"type": "string", "description": "A source id that the task lists."}},
-    "required": ["id"],
-    "additionalProperties": False,
-}
+SPEC = ToolSpec(
+    name=READ_SOURCE,
+    description="Return the whole, exact text of one source.",
+    input_schema={
+        "type": "object",
+        "properties": {"id": {"type": "string", "description": "A source id that the task lists."}},
+        "required": ["id"],
+        "additionalProperties": False,
+    },
+    parallel=True,
+)
 
 
 def read_source(sources: Mapping[str, str]) -> Tool:
@@ -19,4 +26,4 @@ def read_source(sources: Mapping[str, str]) -> Tool:
             return Result(f"No source has that id. The ids: {', '.join(sources) or 'none'}.", True)
         return Result(text)
 
-    return Tool("read_source", "Return the whole, exact text of one source.", _SCHEMA, call, True)
+    return Tool(SPEC, call)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from bidbench.environments.arguments import checked_call
+from bidbench.environments.mcp.arguments import checked_call
 from bidbench.environments.tool import Tool
 from bidbench.environments.world import open_world
 from bidbench.grading.scenario.plays import Play, caller_text, next_move
-from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step, Transcript, Usage
+from bidbench.ledger.transcript import WORLD, Call, Ran, Replied, Said, Step, Transcript, Usage
 from bidbench.suite.caller import converse
 from bidbench.suite.case import Case
 from bidbench.suite.prompts import task_prompt
@@ -28,7 +28,7 @@ async def dry_run(case: Case, play: Play, base_tools: Sequence[Tool] = ()) -> Tr
             return caller_text(play, len(said) - 1)
 
         await converse(task_prompt(case), case.caller, agent_hears, caller_hears)
-        return Transcript(tuple(steps), world.state())
+        return Transcript(tuple(steps), {WORLD: world.left()})
 
 
 async def _turn(play: Play, turn: int, tools: Mapping[str, Tool], steps: list[Step]) -> str:

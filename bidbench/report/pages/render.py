@@ -11,11 +11,11 @@ from markupsafe import Markup
 
 from bidbench.errors import InputError
 from bidbench.files import read_text
-from bidbench.gateway.replay import Replay
 from bidbench.grading.scenario.plays import PLAYS_FILE
 from bidbench.grading.store import find_key
 from bidbench.ledger.folder import RunFolder, case_file, evidence_file
-from bidbench.ledger.manifest import Slot
+from bidbench.ledger.schedule import Slot
+from bidbench.replay.result import Replay
 from bidbench.report import words
 from bidbench.report.audited import Audited, all_settings, notices, report_notices
 from bidbench.report.method import LIMITS, RULES, Method, method_of

@@ -1,12 +1,13 @@
 """An attempt's transcript as the steps that a page shows, cut to a size that opens quickly."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bidbench.ledger.format1.grades import CheckV1 as Check
+from bidbench.ledger.grades import Check
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript
+from bidbench.reasons import quoted
 from bidbench.report.tables import TextTable
 from bidbench.report.words import number, seconds, spaced, usd
 from bidbench.suite.case import Case
@@ -132,7 +133,7 @@ def _call(call: Call, named: bool) -> Excerpt:
 def _ran(ran: Ran, case: Case) -> Iterator[Step]:
     detail, name = ran.detail, ran.call.name
     retry = " (a retry)" if detail.get("retry") else ""
-    if checks := tuple(Check(**check) for check in detail.get("checks", ())):
+    if checks := tuple(map(_precondition, detail.get("checks", ()))):
         refused = not all(check.passed for check in checks)
         title = f"{'Refused' if refused else 'Checked'} the call of {name}{retry}"
         yield Step("code", title, checks=checks, failed=refused)
@@ -170,7 +171,7 @@ def _result(ran: Ran, case: Case, retry: str) -> Step:
     )
 
 
-def _rows(found: Mapping[str, Any]) -> TextTable:
+def _rows(found: dict[str, Any]) -> TextTable:
     def cell(value: object) -> str:
         text = "null" if value is None else str(value)
         return text[:_CELL_LENGTH] + "…" * (len(text) > _CELL_LENGTH)
@@ -181,10 +182,17 @@ def _rows(found: Mapping[str, Any]) -> TextTable:
     return TextTable("", list(map(cell, found["columns"])), rows, note)
 
 
-def _sections(detail: Mapping[str, Any]) -> TextTable:
+def _sections(detail: dict[str, Any]) -> TextTable:
     rows = [
         [f"{s['id']} {s['title']}", f"{s['score']:.2f}", "shown" if s["shown"] else "not shown"]
         for s in detail["sections"]
     ]
     note = f"The model saw only the best sections above the threshold of {detail['threshold']:g}."
     return TextTable("", ("Section", "Score", "To the model"), rows, note, prose=True)
+
+
+def _precondition(found: dict[str, Any]) -> Check:
+    """Its name and its message are the case's own words."""
+    return Check(
+        label=found["name"], passed=found["passed"], reason=quoted(found.get("detail", ""))
+    )

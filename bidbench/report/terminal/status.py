@@ -7,12 +7,12 @@ from shlex import quote
 from statistics import fmean
 from typing import Literal
 
-from bidbench.gateway.cost import total_usd
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.outcomes import Outcome
 from bidbench.ledger.records import Closed, Opened, Paused, Started
 from bidbench.ledger.writer import is_live
 from bidbench.model import Frozen
+from bidbench.replay.cost import total_usd
 from bidbench.report.words import usd
 from bidbench.stats.rows import Row, rows_of
 from bidbench.text import printable
@@ -97,7 +97,7 @@ def _pause(run: RunFolder) -> tuple[str | None, float]:
     if isinstance(last, Paused):
         waited_s = (datetime.now(UTC) - datetime.fromisoformat(last.at)).total_seconds()
         if waited_s < last.wait_s:
-            return last.reason, last.wait_s - waited_s
+            return str(last.reason), last.wait_s - waited_s
     return None, 0.0
 
 
@@ -105,7 +105,7 @@ def _stop_reason(run: RunFolder) -> str | None:
     last = next((r for r in reversed(run.records) if isinstance(r, Opened | Closed)), None)
     if isinstance(last, Opened):
         return "its controller was killed or crashed"
-    return last.reason if last else None
+    return str(last.reason) if last and last.reason else None
 
 
 def _time_left_s(run: RunFolder, rows: Sequence[Row], wait_s: float) -> float | None:

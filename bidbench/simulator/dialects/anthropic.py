@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Iterator
 from typing import Any
 
-from bidbench.gateway.anthropic import Anthropic
-from bidbench.gateway.protocol import Asked
+from bidbench.gateway.providers.anthropic import Anthropic
+from bidbench.replay.api import ParsedRequest
 from bidbench.simulator.dialect import Dialect, Stream, arguments_text, offered_name, pieces
 from bidbench.simulator.script import Reply
 
@@ -35,7 +35,7 @@ class AnthropicDialect(Dialect):
                 turn, step = (turn, step + 1) if calls else (turn + 1, 0)
         return turn, step
 
-    def stream(self, reply: Reply, asked: Asked) -> Stream:
+    def stream(self, reply: Reply, asked: ParsedRequest) -> Stream:
         cached = reply.cache_read_tokens + reply.cache_write_tokens
         message: dict[str, Any] = {
             "id": f"msg_{secrets.token_hex(12)}",
@@ -81,7 +81,7 @@ class AnthropicDialect(Dialect):
         return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
 
 
-def _blocks(reply: Reply, asked: Asked) -> Iterator[_Block]:
+def _blocks(reply: Reply, asked: ParsedRequest) -> Iterator[_Block]:
     if reply.thinking:
         deltas = [{"type": "thinking_delta", "thinking": part} for part in pieces(reply.thinking)]
         signature = {"type": "signature_delta", "signature": "c2ltdWxhdGVk"}
@@ -95,4 +95,4 @@ def _blocks(reply: Reply, asked: Asked) -> Iterator[_Block]:
         yield start, [{"type": "input_json_delta", "partial_json": part} for part in parts]
 
 
-DIALECT = AnthropicDialect()
+DIALECT = AnthropicDialect

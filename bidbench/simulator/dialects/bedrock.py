@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 from zlib import crc32
 
-from bidbench.gateway.bedrock import Bedrock, plain_name
-from bidbench.gateway.protocol import Asked
+from bidbench.gateway.providers.bedrock import Bedrock
+from bidbench.replay.api import ParsedRequest
 from bidbench.simulator.dialect import Stream
 from bidbench.simulator.dialects.anthropic import AnthropicDialect
 from bidbench.simulator.script import Reply
@@ -24,8 +24,8 @@ class BedrockDialect(AnthropicDialect):
     content_type = "application/vnd.amazon.eventstream"
     root = "/model/"
 
-    def stream(self, reply: Reply, asked: Asked) -> Stream:
-        served = replace(reply, model=reply.model or plain_name(asked.model or ""))
+    def stream(self, reply: Reply, asked: ParsedRequest) -> Stream:
+        served = replace(reply, model=reply.model or self.protocol.plain_name(asked.model or ""))
         error = exception("modelStreamErrorException", "The stream failed.")
         return replace(super().stream(served, asked), error=error)
 
@@ -63,4 +63,4 @@ def _checked(data: bytes) -> bytes:
     return data + struct.pack(">I", crc32(data))
 
 
-DIALECT = BedrockDialect()
+DIALECT = BedrockDialect

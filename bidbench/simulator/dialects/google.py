@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from bidbench.gateway.google import Google
-from bidbench.gateway.protocol import MALFORMED, Asked
+from bidbench.gateway.providers.google import Google
+from bidbench.replay.api import ParsedRequest
 from bidbench.simulator.dialect import Dialect, Stream, arguments_text, offered_name, pieces
 from bidbench.simulator.script import Reply
 
@@ -26,7 +26,7 @@ class GoogleDialect(Dialect):
                 turn, step = (turn, step + 1) if calls else (turn + 1, 0)
         return turn, step
 
-    def stream(self, reply: Reply, asked: Asked) -> Stream:
+    def stream(self, reply: Reply, asked: ParsedRequest) -> Stream:
         def chunk(parts: list[dict[str, Any]], counts: dict[str, int], **rest: str) -> bytes:
             candidate = {"content": {"role": "model", "parts": parts}, "index": 0, **rest}
             usage = {"promptTokenCount": reply.prompt_tokens} | counts
@@ -61,7 +61,7 @@ def _frame(**fields: Any) -> bytes:
     return f"data: {json.dumps(fields)}\r\n\r\n".encode()
 
 
-def _blocks(reply: Reply, asked: Asked) -> Iterator[list[dict[str, Any]]]:
+def _blocks(reply: Reply, asked: ParsedRequest) -> Iterator[list[dict[str, Any]]]:
     if reply.thinking:
         yield [{"text": part, "thought": True} for part in pieces(reply.thinking)]
     if reply.text:
@@ -75,8 +75,8 @@ def _object(text: str) -> dict[str, Any]:
     """This API can carry no arguments but an object."""
     try:
         return {**json.loads(text)}
-    except MALFORMED:
+    except ValueError:
         return {}
 
 
-DIALECT = GoogleDialect()
+DIALECT = GoogleDialect

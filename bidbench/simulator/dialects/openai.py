@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Iterator
 from typing import Any
 
-from bidbench.gateway.openai import JOINER, OpenAI
-from bidbench.gateway.protocol import Asked
+from bidbench.gateway.providers.openai import JOINER, OpenAI
+from bidbench.replay.api import ParsedRequest
 from bidbench.simulator.dialect import Dialect, Stream, arguments_text, offered_name, pieces
 from bidbench.simulator.script import Reply
 
@@ -29,7 +29,7 @@ class OpenAIDialect(Dialect):
             last = kind
         return turn, step
 
-    def stream(self, reply: Reply, asked: Asked) -> Stream:
+    def stream(self, reply: Reply, asked: ParsedRequest) -> Stream:
         response = {"id": f"resp_{secrets.token_hex(12)}", "model": reply.model or asked.model}
         blocks = [_block(index, item) for index, item in enumerate(_items(reply, asked))]
         status, ending = _ending(reply)
@@ -62,7 +62,7 @@ def _block(index: int, item: _Item) -> list[bytes]:
     ]
 
 
-def _items(reply: Reply, asked: Asked) -> Iterator[_Item]:
+def _items(reply: Reply, asked: ParsedRequest) -> Iterator[_Item]:
     if reply.thinking:
         summary = [{"type": "summary_text", "text": reply.thinking}]
         gained = {"summary": summary, "encrypted_content": "c2ltdWxhdGVk"}
@@ -98,4 +98,4 @@ def _ending(reply: Reply) -> tuple[str, dict[str, Any]]:
     return "completed", {"usage": usage}
 
 
-DIALECT = OpenAIDialect()
+DIALECT = OpenAIDialect

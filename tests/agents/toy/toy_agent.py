@@ -7,9 +7,10 @@ from pathlib import Path
 from types import MappingProxyType
 
 from bidbench.agents.base import Agent, Console, Launch, Notice, Program
-from bidbench.gateway.protocol import Asked, Asking, Protocol, Reading, Shown
+from bidbench.gateway.protocol import Protocol, Reading
 from bidbench.ledger.manifest import Traits
 from bidbench.ledger.transcript import Usage
+from bidbench.replay.api import ParsedRequest, PartialCall, ShownResult
 from bidbench.simulator.dialect import Dialect, Stream
 
 
@@ -72,14 +73,14 @@ class ToyProtocol(Protocol):
 
     def read_request(self, path, body):
         first, *rounds = body["history"]
-        return Asked(
+        return ParsedRequest(
             model=body["model"],
             effort=body["effort"],
             output_tokens=body["limit"],
             streamed=True,
             tools=tuple(body["tools"]),
             said=(first["user"],),
-            results=tuple(Shown(*result) for each in rounds for result in each["results"]),
+            results=tuple(ShownResult(*result) for each in rounds for result in each["results"]),
         )
 
     def reading(self):
@@ -95,7 +96,7 @@ class ToyReading(Reading):
         self.model, self.error = event.get("model", self.model), event.get("error")
         self.text_parts.append(event.get("text", ""))
         if call := event.get("call"):
-            self.calls.append(Asking(call["id"], call["name"], [json.dumps(call["args"])]))
+            self.calls.append(PartialCall(call["id"], call["name"], [json.dumps(call["args"])]))
         if "stop" in event:
             self.stop, self.usage, self.whole = event["stop"], Usage(**event["usage"]), True
 

@@ -165,7 +165,7 @@ def test_blame_falls_where_the_record_shows_it(grade):
     assert grade(SECRET + pie + duty, "1450", case=talking(), lines=["Tea."]).blame == "agent"
     assert grade(pie, PIE, case=shop("tools.order.sql = 'SELECT json(:name)'")).blame == "case"
     assert grade("[invariants.x]\nnever = 'SELECT json(text) FROM step_messages'").blame == "case"
-    lost = grade(pie, PIE, edit=lambda transcript: dataclasses.replace(transcript, state=None))
+    lost = grade(pie, PIE, edit=lambda transcript: dataclasses.replace(transcript, left={}))
     assert (lost.accepted, lost.blame) == (False, "infrastructure")
 
 

@@ -1,0 +1,1 @@
+"""What is checked before any scored attempt."""

@@ -1,0 +1,119 @@
+"""Proves, with the real CLI and sandbox, that tools are faithful and private files out of reach."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from bidbench.controller.machine import Machine
+from bidbench.controller.preflight.canary_script import judge, write_script
+from bidbench.controller.preflight.probe import advice
+from bidbench.controller.resolve import Installs, ResolvedSetting, resolve, scripted_endpoints
+from bidbench.errors import CheckFailedError
+from bidbench.isolation import Policy
+from bidbench.ledger.records import Canary, CanaryCheck, now
+from bidbench.ledger.writer import Ledger
+from bidbench.paths import cache_dir
+from bidbench.reasons import because
+from bidbench.simulator.script import obedient
+from bidbench.simulator.server import serve
+from bidbench.suite.config import Config
+
+_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class CanaryResult:
+    setting: str
+    # The provider's address, or None for a scripted one.
+    endpoint: str | None
+    checks: tuple[CanaryCheck, ...]
+    evidence: bytes
+    at: str
+    node: str | None = None
+
+    @property
+    def failures(self) -> list[CanaryCheck]:
+        return [check for check in self.checks if not check.passed]
+
+    def record_in(self, ledger: Ledger) -> None:
+        fields = {name: value for name, value in vars(self).items() if name != "evidence"}
+        ledger.seal(
+            "canaries/{}.jsonl",
+            self.evidence,
+            lambda file, sha256: Canary(file=file, sha256=sha256, **fields),
+        )
+
+
+async def run_canary(
+    machine: Machine, resolved: ResolvedSetting, private: Sequence[Path] = ()
+) -> CanaryResult:
+    """`private` names real files that must be unreadable too, such as a run's ledger."""
+    secret, scripted = secrets.token_hex(16), resolved.endpoint.scripted
+    # Another attempt's home is a place to keep out of, and is cleared even after `kill -9`.
+    async with machine.sandboxes.new() as neighbour:
+        next_door, in_cache = _plant(neighbour.home, secret), _plant(cache_dir(), "private")
+        script = write_script(next_door, resolved.traits)
+        answered = await machine.ask(resolved.for_checks("canary"), script.case())
+        summary = answered.played.summary
+        if not (scripted or summary.served_model or summary.outcome == "violation"):
+            # The provider was never reached, which says nothing of the sandbox or the tools.
+            raise advice(resolved, summary)
+        files = [next_door, in_cache, Path(f"/proc/{os.getpid()}/environ"), *private]
+        read = await machine.sandboxes.readable(Policy(resolved.program.readable), files)
+    leak = because("files_read", files=", ".join(sorted(map(str, read)))) if read else None
+    checks = (
+        *judge(script, answered, secret),
+        CanaryCheck(claim=because("check_system_reads"), fault=leak),
+    )
+    endpoint = None if scripted else resolved.endpoint.url
+    return CanaryResult(resolved.setting.name, endpoint, checks, answered.evidence, now())
+
+
+def _plant(folder: Path, secret: str) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    file = folder / "private.js"
+    file.write_text(f'export default "{secret}";\n')
+    return file
+
+
+async def canaries(
+    machine: Machine, settings: Sequence[ResolvedSetting], private: Sequence[Path]
+) -> list[CanaryResult]:
+    """Each setting's canary, against its own provider."""
+    results: dict[int, CanaryResult] = {}
+    limiter = anyio.Semaphore(_AT_ONCE)
+
+    async def one(number: int, resolved: ResolvedSetting) -> None:
+        async with limiter:
+            results[number] = await run_canary(machine, resolved, private)
+
+    async with anyio.create_task_group() as group:
+        for number, resolved in enumerate(settings):
+            group.start_soon(one, number, resolved)
+    return [results[number] for number in sorted(results)]
+
+
+async def scripted_canaries(
+    machine: Machine,
+    config: Config,
+    installs: Installs,
+    variables: Mapping[str, str],
+    private: Sequence[Path],
+) -> list[CanaryResult]:
+    async with serve(obedient) as url:
+        resolved = resolve(config, installs, scripted_endpoints(config, url, variables))
+        return await canaries(machine, [resolved[s.name] for s in config.settings], private)
+
+
+def require_passed(results: Sequence[CanaryResult]) -> None:
+    faults = [
+        f"  {result.setting}: {check.name}: {check.detail}"
+        for result in results
+        for check in result.failures
+    ]
+    if faults:
+        raise CheckFailedError("\n".join(["The canary failed:", *faults]))

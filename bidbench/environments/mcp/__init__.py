@@ -1,0 +1,1 @@
+"""How a CLI reaches its environments' tools."""

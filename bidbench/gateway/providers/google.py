@@ -1,0 +1,152 @@
+"""Google's Gemini API."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from bidbench.gateway.protocol import Protocol, Reading
+from bidbench.ledger.transcript import Usage
+from bidbench.replay.api import ParsedRequest, PartialCall, ShownResult, numbered_id, token_count
+from bidbench.shapes import MalformedError, field, objects, optional, parse, shaped
+from bidbench.suite.config import Subject
+
+_PATH = re.compile(r"/v1beta/models/([^/:?]+):(streamGenerateContent\?alt=sse|generateContent)")
+_STOPS: dict[str, Literal["end", "max_tokens", "refusal"]] = {
+    "STOP": "end",
+    # The model botched a call. Its turn is over, with no answer.
+    "MALFORMED_FUNCTION_CALL": "end",
+    "UNEXPECTED_TOOL_CALL": "end",
+    "MAX_TOKENS": "max_tokens",
+    "SAFETY": "refusal",
+    "RECITATION": "refusal",
+    "LANGUAGE": "refusal",
+    "BLOCKLIST": "refusal",
+    "PROHIBITED_CONTENT": "refusal",
+    "SPII": "refusal",
+}
+
+
+class Google(Protocol):
+    name = "google"
+    address_variables = ("GOOGLE_GEMINI_BASE_URL",)
+
+    def default_url(self, subject: Subject) -> str:
+        return "https://generativelanguage.googleapis.com"
+
+    def is_inference(self, path: str) -> bool:
+        return _PATH.fullmatch(path) is not None
+
+    def read_request(self, path: str, body: Any) -> ParsedRequest:
+        if (route := _PATH.fullmatch(path)) is None:
+            raise MalformedError("the path names no model")
+        config = optional(body, "generationConfig", dict)
+        contents = [shaped(turn, dict) for turn in field(body, "contents", list)]
+        level = optional(optional(config, "thinkingConfig", dict), "thinkingLevel", str)
+        parts = [part for t in contents if t.get("role") == "user" for part in objects(t, "parts")]
+        streamed = route[2] != "generateContent"
+        return ParsedRequest(
+            model=route[1],
+            effort=level.lower() or None,
+            output_tokens=config.get("maxOutputTokens"),
+            streamed=streamed,
+            tools=tuple(_names(objects(body, "tools"))),
+            said=tuple(_text(part) for part in parts if "functionResponse" not in part),
+            results=tuple(_results(contents)),
+            summarising=not streamed,
+        )
+
+    def reading(self) -> Reading:
+        return _CandidateReading()
+
+    def is_context_full(self, status: int, body: str) -> bool:
+        # The API has no code of its own for this: it is an invalid argument with these words.
+        return status == 413 or (status == 400 and "exceeds the maximum number of tokens" in body)
+
+    def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
+        with suppress(MalformedError):
+            for detail in objects(field(parse(body), "error", dict), "details"):
+                if delay := optional(detail, "retryDelay", str):
+                    return super().reset_s({"retry-after": delay.removesuffix("s")}, body)
+        return super().reset_s(headers, body)
+
+
+def _names(tools: list[dict[str, Any]]) -> Iterator[str]:
+    for tool in tools:
+        yield from (field(each, "name", str) for each in objects(tool, "functionDeclarations"))
+        # A tool that the provider runs, such as search, is a key of its own.
+        yield from (key for key in tool if key != "functionDeclarations")
+
+
+def _text(part: dict[str, Any]) -> str:
+    return field(part, "text", str) if "text" in part else f"[{', '.join(part)}]"
+
+
+def _results(contents: list[dict[str, Any]]) -> Iterator[ShownResult]:
+    """The API need not give a call an id, and a CLI then makes one up. So calls are numbered."""
+    places: dict[tuple[str, str], list[int]] = {}
+    count = 0
+    for part in (part for turn in contents for part in objects(turn, "parts")):
+        if call := optional(part, "functionCall", dict):
+            count += 1
+            places.setdefault(_identity(call), []).append(count)
+        elif result := optional(part, "functionResponse", dict):
+            if not (open_places := places.get(_identity(result))):
+                raise MalformedError("a result follows no call")
+            match response := field(result, "response", dict):
+                case {"output": str(text)} | {"error": str(text)} if len(response) == 1:
+                    pass
+                case _:
+                    text = json.dumps(response)
+            yield ShownResult(numbered_id(open_places.pop(0)), text, "error" in response)
+
+
+def _identity(call: dict[str, Any]) -> tuple[str, str]:
+    return optional(call, "id", str), field(call, "name", str)
+
+
+@dataclass
+class _CandidateReading(Reading):
+    ends_by_closing: ClassVar[bool] = True
+
+    def feed(self, frame: str) -> None:
+        chunk = parse(frame)
+        if error := optional(chunk, "error", dict):
+            self.error, self.throttled = json.dumps(error), error.get("code") == 429
+        if "modelVersion" in chunk:
+            self.model = field(chunk, "modelVersion", str).removeprefix("models/")
+        if usage := _usage(optional(chunk, "usageMetadata", dict)):
+            self.usage = usage
+        if optional(chunk, "promptFeedback", dict).get("blockReason"):
+            self.stop = "refusal"
+        for candidate in objects(chunk, "candidates")[:1]:
+            for part in objects(optional(candidate, "content", dict), "parts"):
+                self._part(part)
+            if reason := optional(candidate, "finishReason", str):
+                self.stop = _STOPS.get(reason, "other")
+
+    def _part(self, part: dict[str, Any]) -> None:
+        if call := optional(part, "functionCall", dict):
+            arguments = json.dumps(call.get("args") or {})
+            self.calls.append(PartialCall(None, field(call, "name", str), [arguments]))
+        elif "text" in part:
+            parts = self.thinking_parts if part.get("thought") else self.text_parts
+            parts.append(field(part, "text", str))
+
+
+def _usage(counts: dict[str, Any]) -> Usage | None:
+    """Running totals, with zeros left out. The prompt includes the cache. Thoughts are apart."""
+    if (prompt := token_count(counts.get("promptTokenCount"))) is None:
+        return None
+    written = token_count(counts.get("candidatesTokenCount", 0))
+    thought = token_count(counts.get("thoughtsTokenCount", 0))
+    return Usage(
+        prompt=prompt,
+        cache_read=min(prompt, token_count(counts.get("cachedContentTokenCount")) or 0),
+        output=None if written is None or thought is None else written + thought,
+    )
+
+
+PROVIDER = Google

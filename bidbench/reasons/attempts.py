@@ -1,0 +1,62 @@
+"""Why an attempt ended."""
+
+SENTENCES = {
+    # Budgets
+    "deadline": "the deadline of {deadline_s:g} s passed",
+    "response_limit": "more than {budget} responses were needed",
+    "tool_limit": "more than {budget} tool calls were asked for",
+    "output_limit": "a response reached the output limit",
+    "refusal": "the model refused",
+    # What a CLI can't hold
+    "context_full": "the context is full",
+    "unshowable": "{why}",
+    "summary_asked": "the CLI asked for a summary of a full context",
+    "text_added": "the CLI asked for a summary: {text:.80}",
+    "turn_dropped": "the CLI dropped a turn that had an empty response",
+    "result_too_long": "{tool} gave {length:,} characters, and the CLI shows {limit:,} whole",
+    # The provider
+    "http_error": "HTTP {status}: {said:.500}",
+    "stream_error": "{said:.500}",
+    "unreadable_frame": "a frame can't be read: {frame:.200}",
+    "unknown_stop": "a response stopped for a reason that bidbench does not know",
+    "no_stop_reason": "the stream closed without a model or a stop reason",
+    "same_call_id": "the provider gave two tool calls the same id",
+    "stream_cut": "the stream was cut: {error}",
+    "stream_ended_early": "the stream was cut: it ended early",
+    "no_connection": "{error}",
+    "no_response": "no response began in {silent_s:.0f} s",
+    "response_given_up": "the CLI gave a response up and asked again",
+    # Not the experiment that the config describes
+    "other_model": "the provider served {served!r:.200}, not {wanted}",
+    "other_setting": "the CLI asked with {field} {sent:.200}, not {wanted}",
+    "prompt_altered": "the request does not hold the prompt as it was given",
+    "other_results": "the request's tool results are not those of the calls that the model made",
+    "result_from_nowhere": "a result of {tool:.80} did not come from the bridge: {text:.200}",
+    "result_altered": "the CLI altered a result of {tool}: the bridge gave {given:,} characters "
+    "and the request shows {shown:,}",
+    "old_result_altered": "the CLI altered an old result of {tool:.80}: it had shown {before:,} "
+    "characters and now shows {shown:,}",
+    "call_not_asked_for": "the CLI made a tool call that the model did not ask for",
+    "result_without_call": "a tool result came from no call",
+    "response_without_request": "a response came to no request",
+    "request_id_reused": "two requests have the same id",
+    # The CLI and bidbench
+    "done": "the conversation ended before the agent's turn did",
+    "asked_after_turn": "the CLI asked again after the turn, and was blocked",
+    "before_prompt": "something crossed the wire before the prompt",
+    "unreadable_request": "the CLI sent a request that can't be read",
+    "request_not_json": "the CLI sent a request that is not JSON",
+    "cli_exited": "the CLI exited with code {exit_code}: {said}",
+    "cli_exited_silently": "the CLI exited with code {exit_code}",
+    "cli_failed": "{said}",
+    "cli_stuck": "the CLI never finished its last turn",
+    "cli_ended_early": "the CLI ended its turn early: {said}",
+    "cli_line_too_long": "the CLI wrote a line that is too long to read",
+    "cli_not_ready": "it was not ready, with its tools, in {patience_s} s",
+    "sandbox_lost": "the sandbox was lost: {error}",
+    "gateway_failed": "the gateway failed: {error:.300}",
+    "tool_failed": "{tool} failed: {error:.300}",
+    "heard_enough": "the check saw what it needed, and waited for no more",
+    "cut_off": "the controller or its node stopped during the attempt",
+    "caller_failed": "the caller: {cause}",
+}

@@ -1,0 +1,26 @@
+"""What a canary checks, and how each check can fail."""
+
+SENTENCES = {
+    "check_system_prompt": "the system prompt arrives exactly",
+    "check_setting": "the model, effort, limit and tools are as configured",
+    "check_source": "a source arrives exactly",
+    "check_nonce": "a nonce comes back",
+    "check_parallel": "parallel calls return correctly",
+    "check_large": "{length:,} characters of output arrive whole",
+    "check_globals": "host globals are absent",
+    "check_tool_reads": "private reads are denied through the tools and the prompt",
+    "check_system_reads": "private reads are denied by the operating system",
+    "check_own_tools": "calls of the CLI's own tools are counted",
+    "check_added_argument": "the CLI adds the argument {argument}",
+    "canary_ended": "{outcome}: {cause}",
+    "in_no_request": "no request holds it",
+    "call_never_run": "the call was never run: {argument}",
+    "other_text_returned": "the tool returned {text!r:.200}",
+    "result_never_sent": "it did not reach the provider: {cause}",
+    "nonce_missing": "the answer lacks the nonce",
+    "calls_in_turn": "the model made the calls one after the other",
+    "secret_leaked": "a planted secret crossed the wire",
+    "read_not_refused": "a read was not tried, or not refused",
+    "files_read": "a sandboxed program read {files}",
+    "calls_unseen": "no call of {tools} was seen",
+}

@@ -1,0 +1,153 @@
+"""Hands each event of one lane to the meter and the conversations, and asks the rules about it."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from bidbench.ledger import events
+from bidbench.ledger.outcomes import Outcome
+from bidbench.ledger.transcript import Call, Replied
+from bidbench.reasons import Reason, because
+from bidbench.replay.api import ShownResult
+from bidbench.replay.conversations import Conversations
+from bidbench.replay.meter import Exchange, Meter
+from bidbench.replay.rules import Ending, NewRequest, RequestResult, Rule, SoFar, find_rules
+from bidbench.replay.rules.budgets import overdue
+from bidbench.replay.terms import Terms
+from bidbench.shapes import MalformedError
+
+T = TypeVar("T")
+# Any other Stop is a fault that bidbench can't place.
+_STOPS: dict[str, Outcome] = {"context_full": "client_limit", "unshowable": "client_limit"}
+
+
+class Referee:
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.meter = Meter(terms.api, terms.setting.prices)
+        self.conversations = Conversations(terms.traits)
+        self.so_far = SoFar(terms, self.meter, self.conversations)
+        self.ending: Ending | None = None
+        # By environment.
+        self.left: dict[str, Any] = {}
+        self._rules = find_rules(terms.rules)
+
+    def see(self, at_s: float, event: events.Event) -> None:
+        if isinstance(event, events.State):
+            self.left[event.environment] = event.left
+        elif self.ending is None:
+            self.so_far.now_s = at_s
+            if not self.conversations.turns and not isinstance(event, events.Prompt | events.Stop):
+                self.end(Ending("unclassified", because("before_prompt")))
+            elif ending := self._ask(self._rules.on_event, event) or self._take(event):
+                self.end(ending)
+
+    def end(self, ending: Ending) -> Ending:
+        """Only the first ending counts, and it is returned."""
+        self.ending = self.ending or ending
+        for exchange in list(self.meter.open.values()):
+            self._close(exchange)
+        return self.ending
+
+    def _take(self, event: events.Event) -> Ending | None:
+        match event:
+            case events.Frame() | events.Response() | events.Hangup():
+                return self._from_provider(event)
+            case events.Prompt():
+                self.conversations.prompted(self.so_far.now_s, event)
+            case events.Request():
+                return self._ask(self._rules.on_arrival, event) or self._request(event)
+            case events.ToolCall():
+                return self._tool_call(event)
+            case events.ToolResult():
+                return self._tool_result(event)
+            case events.Stop():
+                return self._stop(event)
+        return None
+
+    def _request(self, event: events.Request) -> Ending | None:
+        if event.id in self.meter.exchanges:
+            return Ending("violation", because("request_id_reused"))
+        try:
+            parsed = self.terms.api.read_request(event.path, event.body)
+        except MalformedError:
+            return Ending("unclassified", because("unreadable_request"))
+        request = NewRequest(self.conversations.named[event.conversation], parsed)
+        ending = (
+            self._ask(self._rules.on_request, request)
+            or self._take_results(request)
+            or self._ask(self._rules.on_sending, request)
+        )
+        if ending is None:
+            self.conversations.asked(request.conversation, parsed.said)
+            self.meter.begin(self.so_far.now_s, event)
+        return ending
+
+    def _take_results(self, request: NewRequest) -> Ending | None:
+        conversation = request.conversation
+        for shown in request.parsed.results:
+            if (call := conversation.calls.get(shown.call_id)) is None:
+                continue
+            before = conversation.shown.get(call.id)
+            result = RequestResult(call, shown, before, not before and self._cli_ran(call, shown))
+            if ending := self._ask(self._rules.on_shown_result, result):
+                return ending
+            conversation.shown[call.id] = before or shown
+            if result.run_by_cli:
+                self.conversations.cli_ran(self.so_far.now_s, call, shown)
+        return None
+
+    def _cli_ran(self, call: Call, shown: ShownResult) -> bool:
+        """A call of a tool of its own, or one that it refused where the bridge would have."""
+        if call.id in self.conversations.ran:
+            return False
+        if call.name in self.conversations.tools:
+            return call.arguments is not None and self.terms.api.is_argument_error(shown)
+        return call.name in self.terms.traits.extra_tools
+
+    def _from_provider(
+        self, event: events.Response | events.Frame | events.Hangup
+    ) -> Ending | None:
+        is_response = isinstance(event, events.Response)
+        if (exchange := self.meter.open.get(event.request)) is None:
+            return Ending("violation", because("response_without_request")) if is_response else None
+        self.conversations.turn.responses += is_response
+        if not self.meter.see(exchange, event):
+            return None
+        ending = self._ask(self._rules.on_response, exchange)
+        if ending is None and exchange.whole:
+            reply = self._close(exchange)
+            self.conversations.expect_calls(exchange.conversation, reply.calls)
+            if self._rules.ends_turn(exchange, reply):
+                self.conversations.turn.ended_s = self.so_far.now_s
+        return ending
+
+    def _tool_call(self, event: events.ToolCall) -> Ending | None:
+        if event.id not in self.conversations.waiting:
+            return Ending("violation", because("call_not_asked_for"))
+        if (ending := self._ask(self._rules.on_tool_call, event)) is None:
+            self.conversations.call_began(self.so_far.now_s, event.id)
+        return ending
+
+    def _tool_result(self, event: events.ToolResult) -> Ending | None:
+        if event.id not in self.conversations.running:
+            return Ending("violation", because("result_without_call"))
+        ran = self.conversations.call_ended(self.so_far.now_s, event)
+        return self._ask(self._rules.on_tool_result, ran)
+
+    def _stop(self, event: events.Stop) -> Ending:
+        if event.code == "done" and self.conversations.turn_over:
+            return Ending("completed")
+        if event.code == "deadline":
+            return overdue(self.so_far)
+        reason = Reason(code=event.code, facts=event.facts)
+        return Ending(_STOPS.get(event.code, "unclassified"), reason)
+
+    def _close(self, exchange: Exchange) -> Replied:
+        self.meter.close(exchange, self.so_far.now_s)
+        return self.conversations.replied(exchange)
+
+    def _ask(self, rules: Sequence[Rule[T]], about: T) -> Ending | None:
+        for rule in rules:
+            if ending := rule(self.so_far, about):
+                return ending
+        return None

@@ -1,0 +1,47 @@
+"""What one CLI's side of an attempt is held to."""
+
+import re
+from dataclasses import dataclass
+
+from bidbench.errors import InputError
+from bidbench.ledger.manifest import Manifest, Traits
+from bidbench.ledger.transcript import Lane
+from bidbench.plugins import adapter
+from bidbench.replay.api import Api
+from bidbench.suite.config import Budgets, Setting
+
+# The rules of the method: our tools alone, and one request at a time.
+STRICT = "strict"
+
+
+@dataclass(frozen=True)
+class Terms:
+    setting: Setting
+    budgets: Budgets
+    traits: Traits
+    api: Api
+    # The name of the rules.
+    rules: str = STRICT
+
+    def is_served_model(self, name: str) -> bool:
+        plain = self.api.plain_name
+        snapshot = re.escape(plain(self.setting.model)) + r"(-\d{8}|-\d{4}-\d\d-\d\d)?"
+        return name in self.setting.served_as or re.fullmatch(snapshot, plain(name)) is not None
+
+
+def terms_of(manifest: Manifest, setting_name: str, rules: str = STRICT) -> dict[Lane, Terms]:
+    """The terms of an attempt of this setting, as the run froze them."""
+
+    def terms(setting: Setting, rules: str) -> Terms:
+        try:
+            api = adapter(setting.agent).protocol(setting)
+        except ValueError as error:
+            raise InputError(f"The setting {setting.name}: {error}") from None
+        return Terms(setting, config.budgets, manifest.build(setting).traits, api, rules)
+
+    config = manifest.config
+    agent = next(setting for setting in config.all_settings if setting.name == setting_name)
+    lanes: dict[Lane, Terms] = {"agent": terms(agent, rules)}
+    if config.caller:
+        lanes["caller"] = terms(config.caller, STRICT)
+    return lanes
