@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -21,6 +22,7 @@ COMMANDS = {
     "export": "One row per scheduled attempt, on standard output.",
     "lint": "Check a suite without a model.",
     "new": "Scaffold a suite of your own.",
+    "import": "Make a suite from data or tasks that you already have.",
     "generate": "Write a fresh private variant of the bundled suite.",
     "forecast": "Make forecast batches from your own bid tabulations.",
     "init": "Draft a scenario suite from an API, a policy and transcripts.",
@@ -34,7 +36,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"bidbench.cli.{cmd_name}").command
+        module = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        command: click.Command = import_module(f"bidbench.cli.{module}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
