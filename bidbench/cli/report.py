@@ -9,6 +9,7 @@ from bidbench.report.audited import as_json, audit_all, open_runs
 from bidbench.report.gates import gate_report, parse_score
 from bidbench.report.markdown import markdown
 from bidbench.report.tradeoffs import tradeoffs
+from bidbench.stats.recommendation import MARGIN
 
 json_option = click.option(
     "--json", "to_json", is_flag=True, help="Print only the figures, as JSON."
@@ -35,6 +36,15 @@ fail_under_option = click.option(
     is_flag=True,
     help="Show expected values on the pages, which then go to RUN-answers, outside the run.",
 )
+@click.option(
+    "--margin",
+    type=click.FloatRange(0, 100),
+    default=100 * MARGIN,
+    show_default=True,
+    metavar="POINTS",
+    callback=lambda _context, _option, points: round(points / 100, 12),
+    help="Recommend the cheapest setting whose score is within this many points of the best.",
+)
 @json_option
 @click.option("--markdown", "to_markdown", is_flag=True, help="Print only the Markdown report.")
 @fail_under_option
@@ -43,6 +53,7 @@ def command(
     suite: Path | None,
     out: Path | None,
     show_answers: bool,
+    margin: float,
     to_json: bool,
     to_markdown: bool,
     fail_under: float | None,
@@ -54,10 +65,10 @@ def command(
         )
     if to_json or to_markdown:
         runs = audit_all(open_runs(paths), suite)
-        text = as_json(runs) if to_json else markdown(runs, tradeoffs(runs))
+        text = as_json(runs, margin) if to_json else markdown(runs, tradeoffs(runs, margin))
         click.echo(text.rstrip().encode())
     else:
         from bidbench.report.publish import publish
 
-        runs = publish(paths, suite, out, show_answers)
+        runs = publish(paths, suite, out, show_answers, margin)
     gate_report(runs, fail_under)

@@ -14,6 +14,7 @@ from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
 from bidbench.report.tables import SIMULATED, unfinished_notice
 from bidbench.stats.figures import Completion, Figures, completion_of, figures_of
+from bidbench.stats.recommendation import MARGIN, Contender, Recommendation, recommend
 from bidbench.stats.rows import Row, rows_of
 from bidbench.text import some
 
@@ -150,8 +151,17 @@ def verdict_lines(runs: Sequence[Audited]) -> list[str]:
     ]
 
 
-def as_json(runs: Sequence[Audited]) -> str:
+def recommendation(runs: Sequence[Audited], margin: float = MARGIN) -> Recommendation | None:
+    """Only settings of one suite are ranked."""
+    contenders = [Contender(s, run.rows_of(s)) for run in runs for s in run.settings]
+    return None if first_mismatch(runs) else recommend(contenders, margin)
+
+
+def as_json(runs: Sequence[Audited], margin: float = MARGIN) -> str:
+    found = recommendation(runs, margin)
     figures = {
+        "recommended": found.setting.name if found and found.setting else None,
+        "recommendation": _recommendation_facts(found) if found else None,
         "simulated": any(run.simulated for run in runs),
         "comparable": first_mismatch(runs) is None,
         "unequal_terms": unequal_terms(runs),
@@ -159,6 +169,12 @@ def as_json(runs: Sequence[Audited]) -> str:
         "runs": [run_facts(run) for run in runs],
     }
     return json.dumps(figures, indent=2, allow_nan=False)
+
+
+def _recommendation_facts(found: Recommendation) -> dict[str, object]:
+    """With each setting as its label, which also says which run it is of."""
+    labels = {name: s.label for name, s in vars(found).items() if isinstance(s, Figures)}
+    return asdict(found) | labels
 
 
 def run_facts(run: Audited) -> dict[str, object]:

@@ -18,17 +18,22 @@ from bidbench.report.pages.render import INDEX, Pages, Stories
 from bidbench.report.tables import all_tables
 from bidbench.report.terminal.printing import print_lines, print_tables
 from bidbench.report.tradeoffs import tradeoffs
+from bidbench.stats.recommendation import MARGIN
 
 MARKDOWN = "report.md"
 
 
 def publish(
-    paths: Sequence[Path], suite: Path | None, out: Path | None, show_answers: bool
+    paths: Sequence[Path],
+    suite: Path | None,
+    out: Path | None,
+    show_answers: bool,
+    margin: float = MARGIN,
 ) -> list[Audited]:
     folders, stories = open_runs(paths), Stories()
     out = destination(paths, out, show_answers)
     runs = audit_all(folders, suite, stories.visit)
-    pages, best = Pages(runs, stories, show_answers), tradeoffs(runs)
+    pages, best = Pages(runs, stories, show_answers), tradeoffs(runs, margin)
     # First, so that a reader who closes the pipe early still gets the pages.
     write_report(out, [MARKDOWN, *pages.names], chain([markdown(runs, best)], pages.render(best)))
     print_tables(all_tables(all_settings(runs)))

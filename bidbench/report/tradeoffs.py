@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from bidbench.report.audited import Audited, all_settings, first_mismatch
+from bidbench.report.audited import Audited, all_settings, first_mismatch, recommendation
 from bidbench.report.words import percent, seconds, span, usd
 from bidbench.stats import comparisons
 from bidbench.stats.figures import Figures
 from bidbench.stats.intervals import TAIL
+from bidbench.stats.recommendation import MARGIN, Recommendation, rankable_cost
 from bidbench.text import count, some
 
-# A cost with more of its attempts unknown than this is too far from the truth to rank by.
-MOST_UNSURE_SHARE = 0.1
 Measure = Callable[[Figures], float | None]
 
 
@@ -30,15 +29,17 @@ class Tradeoffs:
     on_latency: list[str]
     highlights: list[Highlight]
     reading: str
+    recommendation: Recommendation | None = None
 
 
-def tradeoffs(runs: Sequence[Audited]) -> Tradeoffs:
+def tradeoffs(runs: Sequence[Audited], margin: float = MARGIN) -> Tradeoffs:
     """Only finished settings of one suite are ranked."""
     ranked = [s for s in all_settings(runs) if s.progress.complete and s.delivery_score]
     finished = [s for s in all_settings(runs) if s.progress.complete and s.workflows]
     if len(finished) < 2 or not ranked or first_mismatch(runs):
         return Tradeoffs([], [], [], "")
-    by_cost, by_latency = frontier(ranked, _cost), frontier(ranked, lambda s: s.median_latency_s)
+    by_cost = frontier(ranked, rankable_cost)
+    by_latency = frontier(ranked, lambda s: s.median_latency_s)
     top = max([*reversed(by_cost), *ranked], key=lambda s: s.delivery_score or 0)
     ci = f"95% interval {span(top.delivery_ci, percent)}"
     highlights = [Highlight("Highest score", top.label, percent(top.delivery_score), ci)]
@@ -49,7 +50,8 @@ def tradeoffs(runs: Sequence[Audited]) -> Tradeoffs:
         aside = f"median, scoring {percent(s.delivery_score)}"
         highlights.append(Highlight("Fastest", s.label, seconds(s.median_latency_s), aside))
     labels = ([s.label for s in best] for best in (by_cost, by_latency))
-    return Tradeoffs(next(labels), next(labels), highlights, _reading(runs, finished, top))
+    reading, found = _reading(runs, finished, top), recommendation(runs, margin)
+    return Tradeoffs(next(labels), next(labels), highlights, reading, found)
 
 
 def frontier(settings: Sequence[Figures], measure: Measure) -> list[Figures]:
@@ -60,11 +62,6 @@ def frontier(settings: Sequence[Figures], measure: Measure) -> list[Figures]:
         if not best or point[1] < best[-1][1] or point[:2] == best[-1][:2]:
             best.append(point)
     return [setting for *_, setting in best]
-
-
-def _cost(s: Figures) -> float | None:
-    sure = s.delivery_cost.unsure <= MOST_UNSURE_SHARE * s.delivery.attempts
-    return s.cost_per_100_accepted_usd if sure else None
 
 
 def _price(s: Figures) -> str:
