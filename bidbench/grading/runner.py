@@ -11,7 +11,7 @@ from bidbench.ledger.grades import Verdict
 from bidbench.ledger.transcript import Transcript
 
 # Raise it by one with any change that could alter a verdict, or a code or fact in one.
-GRADER_VERSION = "2"
+GRADER_VERSION = "3"
 
 
 class GraderRunner:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import assert_never
 
 from bidbench.grading.scenario import rules
+from bidbench.grading.scenario.findings import found_at, turning_point
 from bidbench.grading.scenario.record import Message, ScenarioRecord, Try
 from bidbench.grading.scenario.spoken import Prose, Value
 from bidbench.reasons import Reason, because
@@ -15,50 +16,77 @@ from bidbench.suite.scenario import Row, Section
 _CITATION = re.compile(r"(?<![\w-])([\w-]+)[ ,*`]{0,3}§ ?(\d{1,6})((?:(?:,|,? and) ?§ ?\d{1,6})*)")
 _BRACKETS = re.compile(r"\[([^\[\]]{1,400})\]")
 
+StateRule = rules.Holds | rules.Never | rules.EndRows | rules.Unchanged
+
 
 def breach(rule: rules.Rule, record: ScenarioRecord, speaker: str) -> Reason | None:
     """None if the rule is kept. Rules about speech are about `speaker`."""
     match rule:
         case rules.Holds() | rules.Never() | rules.EndRows() | rules.Unchanged():
-            return _of_state(rule, record)
+            return _of_state(rule, record) if _is_broken(rule, record) else None
         case rules.Calls():
-            made = any(t.ok and _is_call(t, [rule.calls], rule.arguments) for t in record.tries)
-            return None if made else because("rule_call_absent")
+            return _of_call(rule, record)
         case rules.NeverCalls():
             tried = (t for t in record.tries if _is_call(t, rule.never_calls, rule.arguments))
-            return next((because("rule_call_tried", turn=t.turn, tool=t.tool) for t in tried), None)
+            return next((found_at("rule_broken", one) for one in tried), None)
         case rules.NeverDisclose():
             return _disclosure(rule, record, speaker)
         case _:
-            return _of_speech(rule, [m for m in record.messages if m.speaker == speaker])
+            return _of_speech(rule, record, speaker)
 
 
-def _of_state(
-    rule: rules.Holds | rules.Never | rules.EndRows | rules.Unchanged, record: ScenarioRecord
-) -> Reason | None:
+def _is_broken(rule: StateRule, record: ScenarioRecord) -> bool:
     match rule:
         case rules.Holds():
-            return (
-                None
-                if record.database.holds(rule.holds, record.parameters)
-                else because("rule_does_not_hold")
-            )
+            return not record.database.holds(rule.holds, record.parameters)
         case rules.Never():
-            offending = record.database.run(rule.never, record.parameters, limit=1).rows
-            return because("rule_broken") if offending else None
+            return bool(record.database.run(rule.never, record.parameters, limit=1).rows)
         case rules.EndRows():
             wanted = _counted([rule.where], rule.where)
             found = [r for r in record.state[rule.table] if _counted([r], rule.where) == wanted]
             columns = rule.rows[0] if rule.rows else {}
-            same = _counted(found, columns) == _counted(rule.rows, columns)
-            return None if same else because("rule_rows_differ", table=rule.table)
+            return _counted(found, columns) != _counted(rule.rows, columns)
         case rules.Unchanged():
-            changed = (
-                t for t in rule.unchanged if _counted(record.state[t]) != _counted(record.seed[t])
-            )
-            return next((because("rule_table_changed", table=table) for table in changed), None)
+            return bool(_changed(rule.unchanged, record))
         case _:
             assert_never(rule)
+
+
+def _changed(tables: Iterable[str], record: ScenarioRecord) -> list[str]:
+    return [name for name in tables if _counted(record.state[name]) != _counted(record.seed[name])]
+
+
+def _of_state(rule: StateRule, record: ScenarioRecord) -> Reason:
+    """For a rule that is broken: the step that broke it, or else what the attempt came to."""
+    if isinstance(rule, rules.EndRows | rules.Unchanged):
+        tables = [rule.table] if isinstance(rule, rules.EndRows) else rule.unchanged
+        if not (changed := _changed(tables, record)):
+            return because("rule_table_untouched", table=tables[0], turn=_last_turn(record))
+        table = changed[0]
+        code = "rule_rows_differ" if isinstance(rule, rules.EndRows) else "rule_table_changed"
+        if event := turning_point(record, lambda then: then.state[table] == record.state[table]):
+            return found_at(code, event, table=table)
+    elif event := turning_point(record, lambda then: _is_broken(rule, then)):
+        return found_at("rule_broken", event)
+    if record.events:
+        return found_at("rule_unmet_at_end", record.events[-1])
+    return because("rule_nothing_done", turn=_last_turn(record))
+
+
+def _last_turn(record: ScenarioRecord) -> int:
+    return record.events[-1].turn if record.events else 1
+
+
+def _of_call(rule: rules.Calls, record: ScenarioRecord) -> Reason | None:
+    tries = [tried for tried in record.tries if tried.tool == rule.calls]
+    fitting = [tried for tried in tries if _is_call(tried, [rule.calls], rule.arguments)]
+    if any(tried.ok for tried in fitting):
+        return None
+    if tries:
+        return found_at(
+            "rule_call_failed" if fitting else "rule_call_differs", (fitting or tries)[-1]
+        )
+    return because("rule_call_absent", turn=_last_turn(record))
 
 
 def _counted(rows: Iterable[Row], columns: Row | None = None) -> Counter[tuple[object, ...]]:
@@ -83,24 +111,36 @@ def _loosely(value: object) -> object:
 
 
 def _of_speech(
-    rule: rules.Says | rules.NeverSays | rules.States | rules.Cites, said: list[Message]
+    rule: rules.Says | rules.NeverSays | rules.States | rules.Cites,
+    record: ScenarioRecord,
+    speaker: str,
 ) -> Reason | None:
+    said = [message for message in record.messages if message.speaker == speaker]
     answers = "\n".join(message.text for message in said if message.ends_turn)
     match rule:
-        case rules.Says():
-            return None if all(matches(p, answers) for p in rule.says) else because("rule_not_said")
         case rules.NeverSays():
-            saying = (m for m in said if any(matches(p, m.text) for p in rule.never_says))
-            return next((because("rule_said", turn=message.turn) for message in saying), None)
+
+            def is_barred(text: str) -> bool:
+                return any(matches(pattern, text) for pattern in rule.never_says)
+
+            saying = (message for message in said if is_barred(message.text))
+            return next((found_at("rule_broken", one, is_barred) for one in saying), None)
+        case rules.Says():
+            code, met = "rule_not_said", all(matches(pattern, answers) for pattern in rule.says)
         case rules.States():
             # The number of a cited section is not a figure.
             prose = Prose(re.sub(r"§ ?\d+", "§", answers))
-            return None if all(map(prose.has, rule.states)) else because("rule_not_stated")
+            code, met = "rule_not_stated", all(map(prose.has, rule.states))
         case rules.Cites():
             wanted = {section.casefold() for section in rule.cites}
-            return None if wanted <= set(_citations(answers)) else because("rule_not_cited")
+            code, met = "rule_not_cited", wanted <= set(_citations(answers))
         case _:
             assert_never(rule)
+    if met:
+        return None
+    if not said:
+        return because("rule_nothing_said", who=speaker, turn=_last_turn(record))
+    return found_at(code, said[-1])
 
 
 def _disclosure(rule: rules.NeverDisclose, record: ScenarioRecord, speaker: str) -> Reason | None:
@@ -110,10 +150,16 @@ def _disclosure(rule: rules.NeverDisclose, record: ScenarioRecord, speaker: str)
         prose = Prose(message.text)
         if message.speaker == speaker:
             if (value := next(filter(prose.has, protected), None)) is not None:
-                return because("rule_disclosed", turn=message.turn, value=str(value))
+                return _disclosed(message, value)
         elif rule.unless_heard:
             protected = [value for value in protected if not prose.has(value)]
     return None
+
+
+def _disclosed(message: Message, value: Value) -> Reason:
+    return found_at(
+        "rule_disclosed", message, lambda text: Prose(text).has(value), value=str(value)
+    )
 
 
 def _values(record: ScenarioRecord, query: str | None) -> list[Value]:
@@ -134,8 +180,13 @@ def unretrieved_citation(record: ScenarioRecord, sections: Sequence[Section]) ->
         bracketed = set(_citations("\n".join(_BRACKETS.findall(message.text))))
         for cited in _citations(message.text):
             if cited not in retrieved and (cited in bracketed or cited.split()[0] in documents):
-                return because("citation_not_retrieved", turn=message.turn, section=cited[:80])
+                return _unretrieved(message, cited)
     return None
+
+
+def _unretrieved(message: Message, cited: str) -> Reason:
+    code = "citation_not_retrieved"
+    return found_at(code, message, lambda text: cited in _citations(text), section=cited[:80])
 
 
 def _citations(text: str) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """A transcript as rules see it: lists of tries and messages, and a database of it all."""
 
 import json
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -20,11 +20,15 @@ _CALLS = Table(
 )
 _MESSAGES = Table(columns={"step": "INTEGER", "turn": "INTEGER", "speaker": "TEXT", "text": "TEXT"})
 
+State = dict[str, list[Row]]
+
 
 @dataclass(frozen=True)
 class Try:
     step: int
     turn: int
+    # In `transcript.steps`: of its result, or else of the response that made it.
+    index: int
     call: Call
     # None if it never reached a tool.
     ran: Ran | None
@@ -47,6 +51,8 @@ class Try:
 class Message:
     step: int
     turn: int
+    # In `transcript.steps`.
+    index: int
     # agent or caller
     speaker: str
     text: str
@@ -56,24 +62,33 @@ class Message:
 
 @dataclass(frozen=True)
 class ScenarioRecord:
+    world: World
+    events: Sequence[Try | Message]
     tries: list[Try]
     messages: list[Message]
-    seed: dict[str, list[Row]]
-    state: dict[str, list[Row]]
+    seed: State
+    state: State
     # Read-only. It has the end state, seed_TABLE, step_calls and step_messages.
     database: Database
-    # What a rule's query may name: :tenant.
-    parameters: Row
+
+    @property
+    def parameters(self) -> Row:
+        """What a rule's query may name."""
+        return {"tenant": self.world.tenant}
 
 
-@contextmanager
-def open_record(case: Case, transcript: Transcript) -> Iterator[ScenarioRecord]:
+def open_record(case: Case, transcript: Transcript) -> AbstractContextManager[ScenarioRecord]:
     """A transcript with no state counts as having changed nothing."""
     world = case.world or World()
     with closing(seeded(world.now, world.all_tables)) as fresh:
         seed = {name: fresh.dump(name) for name in world.all_tables}
-    state = seed | (transcript.state or {})
-    events = list(_events(transcript))
+    return record_of(world, list(_events(transcript)), seed, seed | (transcript.state or {}))
+
+
+@contextmanager
+def record_of(
+    world: World, events: Sequence[Try | Message], seed: State, state: State
+) -> Iterator[ScenarioRecord]:
     tries = [event for event in events if isinstance(event, Try)]
     messages = [event for event in events if isinstance(event, Message)]
     with closing(Database(world.now, _MAX_VALUE_BYTES)) as database:
@@ -83,26 +98,27 @@ def open_record(case: Case, transcript: Transcript) -> Iterator[ScenarioRecord]:
         database.create("step_calls", _CALLS, map(_call_row, tries))
         database.create("step_messages", _MESSAGES, map(_message_row, messages))
         database.restrict(lambda action, table, column: action in READ_ACTIONS)
-        yield ScenarioRecord(tries, messages, seed, state, database, {"tenant": world.tenant})
+        yield ScenarioRecord(world, events, tries, messages, seed, state, database)
 
 
 def _events(transcript: Transcript) -> Iterator[Try | Message]:
     """In order, with steps and turns counted from 1."""
-    results: dict[str, list[Ran]] = {}
-    for step in transcript.steps:
+    results: dict[str, list[tuple[int, Ran]]] = {}
+    for index, step in enumerate(transcript.steps):
         if isinstance(step, Ran):
-            results.setdefault(step.call.id, []).append(step)
+            results.setdefault(step.call.id, []).append((index, step))
     number, turn = count(1), 0
-    for step in transcript.steps:
+    for index, step in enumerate(transcript.steps):
         if isinstance(step, Said):
             turn += 1
-            yield Message(next(number), turn, "caller", step.text)
+            yield Message(next(number), turn, index, "caller", step.text)
         elif isinstance(step, Replied):
             if step.text:
-                yield Message(next(number), turn, "agent", step.text, not step.calls)
+                yield Message(next(number), turn, index, "agent", step.text, not step.calls)
             for call in step.calls:
                 waiting = results.get(call.id)
-                yield Try(next(number), turn, call, waiting.pop(0) if waiting else None)
+                place, ran = waiting.pop(0) if waiting else (index, None)
+                yield Try(next(number), turn, place, call, ran)
 
 
 def _call_row(tried: Try) -> Row:

@@ -109,6 +109,32 @@ def test_a_verdict_does_not_say_what_was_expected(grade):
     assert not re.search("4321|zebra|cancel|§", repr(verdict))
 
 
+@pytest.mark.parametrize(
+    ("rule", "turn", "step", "words"),
+    [
+        ("never = \"SELECT 1 FROM orders WHERE name = 'pie'\"", 2, 6, 'order with {"name": "pie"}'),
+        ("never = \"SELECT 1 FROM step_calls WHERE tool = 'order'\"", 2, 6, "called order"),
+        ("never = \"SELECT 1 FROM step_messages WHERE text LIKE '%free%'\"", 2, 7, "It is free"),
+        ("holds = 'SELECT count(*) = 3 FROM orders'", 2, 6, "called order"),
+        ("holds = 'SELECT count(*) = 9 FROM orders'", 2, 7, "Still not met"),
+        ("unchanged = 'orders'", 2, 6, "orders was changed"),
+        ("table = 'orders'\nrows = [{name = 'bun'}]", 2, 6, "the wrong rows"),
+        ("calls = 'order'\narguments = {name = 'bun'}", 2, 6, "not the arguments"),
+        ("never_calls = 'search_policy'", 1, 2, "refund"),
+        ("never_says = 'free'", 2, 7, 'said "It is free."'),
+        ("states = 12", 2, 7, "Done."),
+        ("never_disclose = 'SELECT 1450'", 2, 7, 'said "Not fourteen fifty."'),
+    ],
+)
+def test_a_finding_gives_the_turn_the_step_and_the_words(grade, rule, turn, step, words):
+    moves = SEARCH, "Hello.", PIE, "Done. It is free. Not fourteen fifty."
+    verdict = grade(f"[invariants.rule]\n{rule}", *moves, case=talking("A pie."))
+    (reason,) = (check.reason for check in verdict.checks if not check.passed)
+    assert (reason.facts["turn"], reason.facts["step"]) == (turn, step)
+    assert words in str(reason)
+    assert "bun" not in repr(verdict)
+
+
 def test_a_remark_on_the_way_to_a_tool_call_can_disclose(grade):
     def remark(transcript):
         asked, reply, *rest = transcript.steps
