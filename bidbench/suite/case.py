@@ -51,7 +51,7 @@ class Case(Frozen):
     @property
     def is_scenario(self) -> bool:
         """Whether the agent is prompted and shown as one side of a conversation."""
-        return self.answers_in_text
+        return self.answers_in_text and bool(self.world or self.caller)
 
     @property
     def has_model_caller(self) -> bool:
@@ -61,7 +61,7 @@ class Case(Frozen):
     def digest(self) -> str:
         """Of what the agent sees. A field at its default is left out, so a new one changes none."""
         seen = self.model_dump(exclude={*LABELS, "kind", "answer"}, exclude_defaults=True)
-        fields = sorted((seen | {"speaks_freely": self.is_scenario}).items())
+        fields = sorted((seen | {"speaks_freely": self.answers_in_text}).items())
         return sha256(json.dumps(fields).encode()).hexdigest()
 
     @property

@@ -18,6 +18,14 @@ task can't be done because a fact that it needs is missing from the sources, or 
 contradict each other and nothing settles it, don't guess. Answer instead with \
 {"blocked": true, "missing": "<one or two sentences that name the fact>"}."""
 
+_TEXT = """\
+Complete the user's task. If it lists sources, read them with read_source. Use javascript to \
+calculate. Nobody can answer questions, and only your last message is read.
+
+If the task says how to write the answer, write it so. Otherwise, if the answer is short, such as \
+a number, a name or the letter of a choice, end with a line that holds "Answer:" and then that \
+one answer alone."""
+
 _SCENARIO = "Serve the user with the tools that you have. The user sees all that you write."
 
 CALLER_ROLE = "You are playing a person who has called a company."
@@ -62,7 +70,7 @@ def system_prompt(case: Case, budgets: Budgets, notices: Iterable[str | None]) -
     """`notices` are what the case's environments have to say."""
     scope = "for each user message" if case.caller else "in all"
     parts = [
-        _SCENARIO if case.is_scenario else _TASK,
+        _SCENARIO if case.is_scenario else _TEXT if case.answers_in_text else _TASK,
         f"You have {budgets.responses} responses and {budgets.tool_calls} tool calls {scope}. "
         "One response can make several tool calls.",
         case.instructions,

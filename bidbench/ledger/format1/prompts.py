@@ -61,7 +61,7 @@ by its id in square brackets, exactly as given. Cite none that you did not retri
 def prompts_of_format_1(case: Case, budgets: Budgets) -> Prompts:
     clock = _CLOCK.format(case.world.now) if case.world and case.world.now else ""
     parts = [
-        _SCENARIO if case.is_scenario else _TASK,
+        _SCENARIO if case.answers_in_text else _TASK,
         _BUDGETS.format(budgets, "for each user message" if case.caller else "in all"),
         case.instructions,
     ]
