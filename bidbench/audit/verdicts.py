@@ -9,7 +9,7 @@ from typing import Literal
 from bidbench.audit.findings import Findings
 from bidbench.grading.base import absent_graders
 from bidbench.grading.key import Key, key_digests, private_folder
-from bidbench.grading.run import changed_graders, grade_attempt
+from bidbench.grading.run import changed_graders, describe_ungraded, grade_attempt
 from bidbench.grading.runner import GRADER_VERSION, GraderRunner
 from bidbench.grading.store import changed_files, find_key
 from bidbench.ledger.folder import RunFolder
@@ -30,6 +30,8 @@ class Pass:
     keys: dict[str, Key]
     # Attempts on which a grader that is newer than ours disagrees with ours.
     undecided: list[str] = field(default_factory=list)
+    # Attempts that it graded, to why they can't be graded here.
+    unrepeated: dict[str, Reason] = field(default_factory=dict)
 
 
 def load_passes(run: RunFolder, suite: Path, found: Findings) -> list[Pass]:
@@ -82,6 +84,8 @@ def describe_passes(run: RunFolder, passes: list[Pass], found: Findings) -> bool
                 found.missing.append(f"{text}. {_remedy(one.grades)}")
                 return False
             found.notes.append(f"{text}. A later grade replaces them.")
+    if passes and not _describe_ungraded(passes[-1], found):
+        return False
     if passes and passes[-1].undecided:
         found.missing.append(
             f"The verdicts in {passes[-1].file} for attempts {some(passes[-1].undecided)} were not "
@@ -90,6 +94,18 @@ def describe_passes(run: RunFolder, passes: list[Pass], found: Findings) -> bool
         )
         return False
     return True
+
+
+def _describe_ungraded(latest: Pass, found: Findings) -> bool:
+    """Returns whether every verdict could be worked out again."""
+    if ungraded := describe_ungraded(latest.grades):
+        found.missing.append(ungraded)
+    if latest.unrepeated:
+        found.missing.append(
+            f"The verdicts in {latest.file} for attempts {some(latest.unrepeated)} were not "
+            f"checked: {next(iter(latest.unrepeated.values()))}"
+        )
+    return not latest.unrepeated
 
 
 def check_verdicts(
@@ -107,6 +123,11 @@ def check_verdicts(
             continue
         if key not in fresh:
             fresh[key] = grade_attempt(grader, key, replayed)
+        if recorded.ungraded or fresh[key].ungraded:
+            # A check that can't run on one machine may run on another.
+            if why := fresh[key].ungraded if not recorded.ungraded else None:
+                one.unrepeated[attempt] = why
+            continue
         age = _age(one.grades, case.id, key)
         difference = _other_result(recorded, fresh[key])
         # An older version may have come to the same result by other checks.

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from bidbench.cli import _options as options
-from bidbench.grading.run import complete_grades, grade_run
+from bidbench.grading.run import complete_grades, describe_ungraded, grade_run
 from bidbench.ledger.folder import RunFolder
 from bidbench.report.terminal.printing import print_summary
 from bidbench.text import printable
@@ -22,4 +22,7 @@ def command(run: Path, suite: Path | None, frozen: bool, complete: bool) -> None
     """Grade RUN again with the suite's current graders. Earlier grades stay."""
     for change in complete_grades(run, suite) if complete else grade_run(run, suite, frozen):
         click.echo(f"Not the frozen grader: {printable(change)}")
-    print_summary(RunFolder(run))
+    graded = RunFolder(run)
+    print_summary(graded)
+    if graded.grades and (ungraded := describe_ungraded(graded.grades)):
+        click.echo(printable(ungraded), err=True)

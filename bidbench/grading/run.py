@@ -18,7 +18,7 @@ from bidbench.reasons import because
 from bidbench.replay.result import Replay, replay_attempt
 from bidbench.suite.case import LABELS, Case
 from bidbench.suite.load import load_case
-from bidbench.text import some
+from bidbench.text import count, some
 
 
 def grade_run(path: Path, suite: Path | None = None, frozen: bool = False) -> list[str]:
@@ -65,6 +65,17 @@ def changed_graders(run: RunFolder, grades: Grades) -> list[str]:
         for case_id, frozen in run.manifest.graders.items()
         for change in changed_files(frozen, grades.graders.get(case_id, {}))
     ]
+
+
+def describe_ungraded(grades: Grades) -> str | None:
+    causes = {id: verdict.ungraded for id, verdict in grades.verdicts.items() if verdict.ungraded}
+    if not causes:
+        return None
+    return (
+        f"{count(len(causes), 'attempt')} could not be graded, and counted as lost: "
+        f"{some(causes)}. The first: {next(iter(causes.values()))} "
+        "Once that is put right, `bidbench grade` grades them."
+    )
 
 
 def grade_attempt(grader: GraderRunner, key: Key, replayed: Replay) -> Verdict:

@@ -47,12 +47,18 @@ def _combined(key: Key, verdicts: Sequence[Verdict]) -> Verdict:
     """Accepted if all accept it. The score is their weighted mean, unless something voids it."""
     weighed = [(g.weight, verdict) for g, verdict in zip(key.graders, verdicts, strict=True)]
     checks = tuple(check for verdict in verdicts for check in verdict.checks)
-    void = any(one.broke_invariant or not (weight or one.accepted) for weight, one in weighed)
+    void = any(
+        one.broke_invariant or not (weight or one.accepted or one.ungraded)
+        for weight, one in weighed
+    )
+    ungraded = next((verdict for verdict in verdicts if verdict.ungraded), None)
+    if ungraded and not void:
+        return ungraded
     earned = fsum(weight * verdict.score for weight, verdict in weighed)
     return Verdict(
         accepted=all(verdict.accepted for verdict in verdicts),
         score=0 if void else earned / fsum(weight for weight, _ in weighed),
         checks=checks,
         metrics={name: value for verdict in verdicts for name, value in verdict.metrics.items()},
-        blame=next((verdict.blame for verdict in verdicts if verdict.blame), None),
+        blame=next((one.blame for one in verdicts if one.blame and not one.ungraded), None),
     )

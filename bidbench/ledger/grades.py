@@ -43,10 +43,18 @@ class Verdict(Frozen):
     metrics: dict[str, float] = {}
     # Who failed, where the record shows it: agent, caller, case or infrastructure.
     blame: str | None = None
+    # Why the work could not be graded, through no fault of the agent's. The attempt is then lost:
+    # neither a pass nor the model's failure. `not_graded` makes such a verdict.
+    ungraded: Reason | None = None
 
     @property
     def broke_invariant(self) -> bool:
         return any(one.invariant and not one.passed for one in self.checks)
+
+
+def not_graded(why: Reason, blame: Literal["case", "infrastructure"] = "case") -> Verdict:
+    """For a grader whose own check could not run."""
+    return Verdict(accepted=False, checks=(), blame=blame, ungraded=why)
 
 
 class Grades(Frozen):

@@ -48,7 +48,7 @@ class Row:
     accepted: bool | None = None
     # From 0 to 1, and None just when `accepted` is.
     score: float | None = None
-    # Why it was not accepted.
+    # Why it was not accepted. Work that its grader could not grade is lost to `infrastructure`.
     cause: Failure | None = None
     detail: str | None = None
     turns: int | None = None
@@ -88,6 +88,9 @@ def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
         summary = replay_attempt(run, slot).summary.model_copy(update=_UNSEALED)
     verdict = run.grades.verdicts.get(slot.id) if run.grades else None
     accepted, score, cause = _judged(summary, verdict)
+    measured = {name: getattr(summary, name) for name in _MEASURED if summary}
+    if verdict and verdict.ungraded:
+        measured["detail"] = str(verdict.ungraded)
     return Row(
         attempt=slot.id,
         setting=slot.setting,
@@ -105,7 +108,7 @@ def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
         startup_s=finished.startup_s if finished else None,
         summary=summary,
         verdict=verdict,
-        **{name: getattr(summary, name) for name in _MEASURED if summary},
+        **measured,
     )
 
 
@@ -114,6 +117,8 @@ def _judged(
 ) -> tuple[bool | None, float | None, Failure | None]:
     if summary and summary.outcome != "completed":
         return False, 0.0, OUTCOMES[summary.outcome].cause
+    if summary and verdict and verdict.ungraded:
+        return False, 0.0, "infrastructure"
     if summary and verdict:
         return verdict.accepted, verdict.score, None if verdict.accepted else "wrong_answer"
     return None, None, None
