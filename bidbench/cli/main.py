@@ -11,13 +11,14 @@ from bidbench.errors import BidbenchError, first_error
 
 # Each name is a module of this package that defines `command`.
 COMMANDS = {
-    "run": "Freeze, check, run and grade a campaign, and print its summary.",
+    "run": "Run a suite against one or more models and print the scores.",
     "resume": "Run the attempts of a run that never started.",
     "status": "Show how far a run has got.",
     "canary": "Prove isolation and tool fidelity for each setting.",
     "grade": "Grade a run again. Earlier grades stay.",
     "audit": "Verify a run's evidence and say whether it is publishable.",
     "report": "Tables and pages for one run or several.",
+    "show": "List the failed attempts of a run, or print one.",
     "compare": "Paired differences between settings or runs.",
     "export": "One row per scheduled attempt, on standard output.",
     "lint": "Check a suite without a model.",

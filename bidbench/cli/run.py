@@ -32,7 +32,7 @@ from bidbench.text import printable
 def command(
     out: Path | None, simulate: bool, dry_run: bool, max_cost_usd: float | None, **choices: Any
 ) -> None:
-    """Freeze, check, run and grade a campaign, and print its summary."""
+    """Run a suite against one or more models and print the scores."""
     options.refuse_both(simulate, choices["base_url"])
     plan = make_plan(Choices(**choices))
     if dry_run:

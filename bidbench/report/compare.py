@@ -186,10 +186,10 @@ def comparison_table(comparison: Comparison) -> TextTable:
     ]
     widened = f", widened so that all {len(rows)} of a column hold together" if rows[1:] else ""
     note = (
-        f"The candidate less the baseline on the same delivery cases, with 95% intervals{widened}. "
+        f"Candidate minus baseline on the same delivery cases, with 95% intervals{widened}. "
         "Cost leaves out cases with an unknown part, and latency those that either never passed."
     )
-    header = ("Candidate", "Score", "Cost per 100", "Latency per case")
+    header = ("Candidate", "Score", "Cost per 100 passes", "Latency per case")
     return TextTable("Paired differences", header, rows, note)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from bidbench.report.audited import Audited, all_settings, report_notices
 from bidbench.report.method import LIMITS, RULES, method_of
-from bidbench.report.tables import Cell, TextTable, delivery_table, detail_tables
+from bidbench.report.tables import Cell, TextTable, detail_tables, failure_table, score_table
 from bidbench.report.tradeoffs import Tradeoffs
 from bidbench.stats.measures import grouped
 from bidbench.text import printable
@@ -25,7 +25,7 @@ def _blocks(runs: Sequence[Audited], best: Tradeoffs) -> Iterator[str]:
         yield f"**{_text(run.name)}: {run.verdict}.**"
         yield _list(map(_text, run.remarks))
     settings = all_settings(runs)
-    yield from _table(delivery_table(settings), "##")
+    yield from _table(score_table(settings), "##")
     frontiers = {"cost": best.on_cost, "latency": best.on_latency}
     yield _list(
         f"Best trade-offs of score and {measure}: {_text(', '.join(labels))}."
@@ -33,7 +33,7 @@ def _blocks(runs: Sequence[Audited], best: Tradeoffs) -> Iterator[str]:
         if labels
     )
     yield _text(best.reading)
-    for table in (*detail_tables(settings), _missed(runs)):
+    for table in (failure_table(settings), *detail_tables(settings), _missed(runs)):
         yield from _table(table, "##")
     yield from ("## Method", _list(RULES))
     for run in runs:

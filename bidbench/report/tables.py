@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import isclose
+from statistics import fmean
+from urllib.parse import urlencode
 
 from bidbench.report.words import NONE, brier, number, percent, seconds, spaced, span, usd
 from bidbench.stats.figures import CAUSES, Completion, Figures, tier_order
@@ -60,33 +63,32 @@ def unfinished_notice(progress: Completion) -> str:
 
 
 def summary_tables(settings: Sequence[Figures]) -> list[TextTable]:
-    """The delivery table comes last, where a terminal leaves it in view."""
-    tables = [*_apart(settings), *_scenarios(settings), _failures(settings)]
-    return [table for table in (*tables, delivery_table(settings)) if table.rows]
+    tables = [score_table(settings), failure_table(settings), *_scenarios(settings)]
+    return [table for table in (*tables, *_apart(settings)) if table.rows]
 
 
 def all_tables(settings: Sequence[Figures]) -> list[TextTable]:
-    return [table for table in (*detail_tables(settings), delivery_table(settings)) if table.rows]
+    tables = [score_table(settings), failure_table(settings), *detail_tables(settings)]
+    return [table for table in tables if table.rows]
 
 
 def detail_tables(settings: Sequence[Figures]) -> list[TextTable]:
-    """All but the delivery table."""
+    """All but the tables of scores and of failures."""
     tables = [
         _breakdown("Workflow", settings, lambda s: s.workflows),
         _breakdown("Tier", settings, lambda s: s.tiers),
         _reliability(settings),
-        _failures(settings),
         *_scenarios(settings),
         *_apart(settings),
     ]
     return [table for table in tables if table.rows]
 
 
-def delivery_table(settings: Sequence[Figures]) -> TextTable:
+def score_table(settings: Sequence[Figures]) -> TextTable:
     shown = [s for s in settings if s.workflows]
     note = (
-        "Ranges are 95% intervals over cases. Cost is the uncached API equivalent of all delivery "
-        "attempts, per 100 accepted. Latency is the median of accepted attempts."
+        "Ranges are 95% intervals over cases. Cost counts every attempt at the API's list prices, "
+        "without the prompt cache. Latency is the median time of the attempts that passed."
     )
     if any(len(s.workflows) > 1 for s in shown):
         note = f"The score weighs workflows equally. {note}"
@@ -94,11 +96,27 @@ def delivery_table(settings: Sequence[Figures]) -> TextTable:
         note += " ≥ marks a cost of which a part is unknown."
     if any(s.median_latency_s is not None and not s.latency_ci for s in shown):
         note += " Cost and latency have no interval when the cases are too few or too alike."
-    header = ("Setting", "Score", "Accepted", "Cost per 100", "Cached", "Latency")
-    return TextTable("Delivery", header, [_delivery_row(s) for s in shown], note)
+    partial = has_partial_credit(shown)
+    if partial:
+        note += " The mean score counts partial credit, and the pass rate does not."
+    scores = ("Mean score", "Pass rate") if partial else ("Score", "Passed")
+    header = ("Setting", *scores, "Cost per 100 passes", "With prompt cache", "Latency")
+    return TextTable("Score", header, [_score_row(s, partial) for s in shown], note)
 
 
-def _delivery_row(s: Figures) -> list[Cell | str]:
+def has_partial_credit(settings: Sequence[Figures]) -> bool:
+    parts = (part for s in settings for part in s.workflows.values())
+    return any(p.score is not None and not isclose(p.score * p.attempts, p.accepted) for p in parts)
+
+
+def pass_rate(s: Figures) -> float | None:
+    """With the workflows weighed as in the score."""
+    if s.delivery_score is None:
+        return None
+    return fmean(part.accepted / part.attempts for part in s.workflows.values() if part.attempts)
+
+
+def _score_row(s: Figures, partial: bool) -> list[Cell | str]:
     cost: Cell | str
     if s.delivery_score is None or not s.delivery.accepted:
         cost = cached = NONE if s.delivery_score is None else "undefined"
@@ -109,7 +127,10 @@ def _delivery_row(s: Figures) -> list[Cell | str]:
         cached = usd(s.cached_cost_per_100_accepted_usd, s.cached_cost_is_lower_bound)
     timed = s.median_latency_s is not None
     latency = Cell(seconds(s.median_latency_s), span(s.latency_ci, seconds) if timed else "")
-    return [_name(s), _score(s.delivery), _accepted(s.delivery), cost, cached, latency]
+    passed = _accepted(s.delivery)
+    if partial:
+        passed = Cell(percent(pass_rate(s)), f"{passed.text}, {passed.aside}")
+    return [_name(s), _score(s.delivery), passed, cost, cached, latency]
 
 
 def _name(s: Figures) -> Cell:
@@ -143,7 +164,7 @@ def _breakdown(
         f"Score by {noun.lower()}",
         ("Setting", *names),
         rows if names[1:] else [],
-        "Under each score: accepted attempts, started attempts and distinct cases. "
+        "With each score: the attempts that passed, out of those that started, and the cases. "
         "A few cases can't rank settings.",
     )
 
@@ -161,15 +182,15 @@ def _reliability(settings: Sequence[Figures]) -> TextTable:
         "Reliability",
         ("Setting", *(f"pass^{k}" for k in ks), *(f"pass@{k}" for k in ks[1:]), "Flaky cases"),
         [row(s) for s in settings if s.reliability and ks[1:]],
-        "pass^k is the chance that k repeats of a delivery case are all accepted, and pass@k that "
-        "at least one is. A flaky case, of any kind, has both accepted and failed repeats.",
+        "pass^k is the chance that k repeats of a scored case all pass, and pass@k that at "
+        "least one does. A flaky case passed in one repeat and failed in another.",
     )
 
 
 def _apart(settings: Sequence[Figures]) -> Iterator[TextTable]:
     yield TextTable(
         "Blocked cases",
-        ("Setting", "Score", "Accepted"),
+        ("Setting", "Score", "Passed"),
         [[s.label, _score(s.blocked), _accepted(s.blocked)] for s in settings if s.blocked],
         "These pass only when the agent names the missing fact.",
     )
@@ -203,15 +224,29 @@ def _forecast_cells(f: Forecast, show: Callable[[float | None], str]) -> list[Ce
     ]
 
 
-def _failures(settings: Sequence[Figures]) -> TextTable:
+def failure_table(settings: Sequence[Figures]) -> TextTable:
     causes = [c for c in CAUSES if c != "unknown" or any(s.failures[c] for s in settings)]
-    rows = [[s.label, *(number(s.failures[cause]) for cause in causes)] for s in settings]
+    rows: list[list[Cell | str]] = [
+        [s.label, *(_tally(s.failures[c], fails=s.label, cause=c) for c in causes)]
+        for s in settings
+    ]
     return TextTable(
         "Failures by cause",
         ("Setting", *(spaced(cause).capitalize() for cause in causes)),
         rows if any(any(s.failures.values()) for s in settings) else [],
-        "Attempts of every kind. Each stays in its denominator.",
+        "Model is a refusal, budget a limit that was reached, infrastructure a fault of the "
+        "provider or this machine, and harness a broken rule of the method. All count as failures.",
     )
+
+
+def _tally(attempts: int | None, **filters: str) -> Cell:
+    """A count of attempts, which on a page leads to their cases."""
+    return Cell(number(attempts), link=cases_link(**filters) if attempts else None)
+
+
+def cases_link(**filters: str) -> str:
+    """The overview's grid of cases, with these filters set."""
+    return f"?{urlencode(filters, errors='replace')}#cases"
 
 
 def _scenarios(settings: Sequence[Figures]) -> Iterator[TextTable]:
@@ -222,7 +257,9 @@ def _scenarios(settings: Sequence[Figures]) -> Iterator[TextTable]:
         [
             [
                 label,
-                *map(number, (f.attempts, f.invariant_violations, f.missed_goals)),
+                number(f.attempts),
+                _tally(f.invariant_violations, fails=label, result="invariant"),
+                _tally(f.missed_goals, fails=label, result="goal"),
                 ", ".join(f"{party} {times:,}" for party, times in f.blame.items()),
             ]
             for label, f in played

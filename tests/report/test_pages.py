@@ -98,7 +98,7 @@ def test_every_link_leads_somewhere_and_no_page_scrolls_sideways_on_a_phone(page
         page.goto(file.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") == 360, file
-        links.update(page.evaluate("[...document.links].map(a => a.href)"))
+        links.update(page.evaluate("[...document.links].map(a => a.href.replace(a.search, ''))"))
         ids = page.evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)")
         assert len(ids) == len(set(ids)), file
         places.update([page.url, *(f"{page.url}#{id}" for id in ids)])

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript, Usage
-from bidbench.report.pages.steps import story_of
+from bidbench.report.steps import story_of
 from bidbench.suite.caller import Caller
 from bidbench.suite.case import Case
 
@@ -55,7 +55,8 @@ def test_a_response_shows_its_tokens_time_and_both_costs():
     cut = replace(REPLY, usage=Usage(1000), stop=None)
     whole, partial = (step.meter for step in told(REPLY, cut).steps)
     assert whole == (
-        "Tokens in 1,000 (600 cached), out 20 · 1.50 s · $0.0200 uncached, $0.0100 with the cache"
+        "Tokens in 1,000 (600 cached), out 20 · 1.50 s · "
+        "$0.0200 uncached, $0.0100 with prompt cache"
     )
     assert "out unknown" in partial
     assert "≥$0.0200" in partial

@@ -55,7 +55,7 @@ def charts(marks: Sequence[Mark], best: Tradeoffs) -> list[Chart]:
         return s.median_latency_s, s.latency_ci, False
 
     axes = (
-        ("cost", cost, best.on_cost, "Cost per 100 accepted", round_usd),
+        ("cost", cost, best.on_cost, "Cost per 100 passes", round_usd),
         ("latency", latency, best.on_latency, "Median latency", "{:,g} s".format),
     )
     return [_chart(marks, *axis) for axis in axes if marks]

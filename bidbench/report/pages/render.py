@@ -21,8 +21,8 @@ from bidbench.report.audited import Audited, all_settings, notices, report_notic
 from bidbench.report.method import LIMITS, RULES, Method, method_of
 from bidbench.report.pages.charts import charts, marks_of
 from bidbench.report.pages.grid import CASES_FOLDER, GridAttempt, GridRow, grid_rows
-from bidbench.report.pages.steps import ANSWER_LENGTH, Excerpt, Story, excerpt, story_of
-from bidbench.report.tables import delivery_table, detail_tables
+from bidbench.report.steps import ANSWER_LENGTH, Excerpt, Story, excerpt, story_of
+from bidbench.report.tables import detail_tables, failure_table, score_table
 from bidbench.report.tradeoffs import Tradeoffs
 from bidbench.stats.rows import replay_of
 from bidbench.text import count, printable
@@ -97,8 +97,8 @@ class Pages:
             best=best,
             marks=marks,
             charts=charts(marks, best),
-            delivery=delivery_table(settings),
-            details=detail_tables(settings),
+            delivery=score_table(settings),
+            details=[t for t in (failure_table(settings), *detail_tables(settings)) if t.rows],
             lines=self._lines,
             methods=[(run, self._method(run)) for run in self._runs],
             rules=RULES,

@@ -1,6 +1,7 @@
 """Tables on a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from shlex import quote
 
 from rich import box
 from rich.console import Console
@@ -8,21 +9,35 @@ from rich.table import Table
 from rich.text import Text
 
 from bidbench.ledger.folder import RunFolder
+from bidbench.report.failures import failed_cases
 from bidbench.report.tables import SIMULATED, Cell, TextTable, summary_tables, unfinished_notice
 from bidbench.stats.figures import completion_of, figures_of
-from bidbench.stats.rows import rows_of
-from bidbench.text import printable
+from bidbench.stats.rows import Row, rows_of
+from bidbench.text import count, printable, some
 
 _UNLIMITED_WIDTH = 10_000
 _USUAL_WIDTH = 80
+_CASES_NAMED = 10
 
 
 def print_summary(run: RunFolder) -> None:
     """The figures of each setting, from the ledger as it stands. Nothing is audited."""
     rows = rows_of(run)
     print_tables(summary_tables(figures_of(run, rows)))
+    print_lines(failure_lines(run, rows))
     notices = [unfinished_notice(completion_of(rows)), SIMULATED if run.manifest.simulated else ""]
     print_lines(filter(None, notices), "yellow")
+
+
+def failure_lines(run: RunFolder, rows: Sequence[Row]) -> Iterator[str]:
+    if not (cases := failed_cases(rows)):
+        return
+    yield f"{count(len(cases), 'case')} of {len(run.cases):,} had a failed attempt:"
+    for case, failures in list(cases.items())[:_CASES_NAMED]:
+        yield f"  {case}: " + some([f"{n:,} in {name}" for name, n in failures.most_common()])
+    if (more := len(cases) - _CASES_NAMED) > 0:
+        yield f"  and {more:,} more"
+    yield f"To see why: bidbench show {quote(str(run.path))}"
 
 
 def print_tables(tables: Iterable[TextTable]) -> None:
@@ -36,10 +51,10 @@ def print_tables(tables: Iterable[TextTable]) -> None:
         print_lines([table.note + "\n" if table.note else ""], "dim")
 
 
-def print_lines(lines: Iterable[str], style: str = "") -> None:
+def print_lines(lines: Iterable[str], style: str = "", wrap: bool = True) -> None:
     console = Console()
     for line in lines:
-        console.print(_text(line, style, console), soft_wrap=not console.is_terminal)
+        console.print(_text(line, style, console), soft_wrap=not (wrap and console.is_terminal))
 
 
 def _grid(table: TextTable, console: Console) -> Table:

@@ -81,7 +81,7 @@ def status_text(run: RunFolder, status: Status) -> str:
         "State": ": ".join(filter(None, (status.state, status.reason))),
         "Progress": ", ".join(progress),
         "Outcomes": ", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()),
-        "Accepted": f"{status.accepted:,} of {status.graded:,} graded" if status.graded else "",
+        "Passed": f"{status.accepted:,} of {status.graded:,} graded" if status.graded else "",
         "Cost": f"{'at least ' if is_partial else ''}{usd(status.cost_usd)}",
         "Time left": _about(status.time_left_s) if status.ended < status.scheduled else "",
         "Next": _next_step(run, status),

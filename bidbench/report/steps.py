@@ -1,10 +1,14 @@
-"""An attempt's transcript as the steps that a page shows, cut to a size that opens quickly."""
+"""An attempt's transcript as the steps that a reader is shown, cut to a size that opens quickly."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count as count_from
 from typing import Any, Literal
 
+from bidbench.grading.objects import UnreadableError, find_objects
 from bidbench.ledger.grades import Check
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript
 from bidbench.reasons import quoted
@@ -12,8 +16,10 @@ from bidbench.report.tables import TextTable
 from bidbench.report.words import number, seconds, spaced, usd
 from bidbench.suite.case import Case
 from bidbench.text import count
+from bidbench.values.words import fold
 
-Style = Literal["prose", "code", "folded"]
+# A page folds the last two away: one is prose, and the other code.
+Style = Literal["prose", "code", "folded", "listing"]
 ANSWER_LENGTH = 20_000
 _TEXT_LENGTH = 6_000
 _RESULT_LENGTH = 2_000
@@ -31,6 +37,10 @@ class Excerpt:
     # Characters that were left out.
     cut: int
     style: Style
+    # Messages and calls are numbered as a scenario's rules number them in `step`.
+    line: int | None = None
+    # The same as what stands beside it, in another form.
+    repeats: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,35 +54,64 @@ class Step:
     source: str | None = None
     meter: str = ""
     failed: bool = False
+    # The number of the turn that begins here, in a conversation.
+    turn: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Story:
     steps: tuple[Step, ...]
     # The last message, if the agent ended its turn with one.
-    answer: Excerpt | None
+    answer: tuple[Excerpt, ...]
     retries: int
+
+    @property
+    def lines(self) -> set[int]:
+        return {text.line for step in self.steps for text in step.excerpts if text.line}
 
 
 def excerpt(text: str, length: int, style: Style = "code", label: str = "") -> Excerpt:
     return Excerpt(label, text[:length], max(0, len(text) - length), style)
 
 
-def story_of(case: Case, transcript: Transcript) -> Story:
+def story_of(case: Case, transcript: Transcript, ending: str = "") -> Story:
+    """`ending` says why the attempt did not complete."""
     steps: list[Step] = []
+    lines, turns = count_from(1), count_from(1)
     for step in transcript.steps:
         if isinstance(step, Said):
-            steps.append(_said(step, case, first=not steps))
+            steps.append(_said(step, case, next(turns), next(lines)))
         elif isinstance(step, Replied):
-            steps.append(_replied(step))
+            steps.append(_replied(step, lines))
         else:
             steps += _ran(step, case)
     last = transcript.steps[-1] if transcript.steps else None
+    if ending:
+        error = excerpt(ending, _RESULT_LENGTH, label="Error")
+        if isinstance(last, Replied) and last.stop is None and not last.error:
+            steps[-1] = replace(steps[-1], excerpts=(*steps[-1].excerpts, error))
+        else:
+            steps.append(Step("code", "Ended the attempt", (error,), failed=True))
     answered = isinstance(last, Replied) and not last.calls and last.text
     retries = sum(isinstance(s, Ran) and bool(s.detail.get("retry")) for s in transcript.steps)
     style: Style = "prose" if case.is_scenario else "code"
-    answer = excerpt(transcript.answer, ANSWER_LENGTH, style) if answered else None
+    answer = _message(transcript.answer, ANSWER_LENGTH, style) if answered else ()
     return Story(tuple(steps), answer, retries)
+
+
+def line_of(check: Check) -> int | None:
+    """The message or call that a finding points to."""
+    step = check.reason.facts.get("step") if check.reason else None
+    return step if isinstance(step, int) else None
+
+
+def breaches(checks: Iterable[Check]) -> dict[int, list[Check]]:
+    """The findings that point to each line."""
+    found: dict[int, list[Check]] = {}
+    for check in checks:
+        if line := line_of(check):
+            found.setdefault(line, []).append(check)
+    return found
 
 
 def _prose(text: str) -> Excerpt:
@@ -83,22 +122,48 @@ def _folded(label: str, text: str) -> Excerpt:
     return excerpt(text, _TEXT_LENGTH, "folded", label)
 
 
-def _said(said: Said, case: Case, first: bool) -> Step:
+def _copy(label: str, text: str) -> Excerpt:
+    return replace(_folded(label, text), repeats=True)
+
+
+def _message(text: str, length: int, style: Style) -> tuple[Excerpt, ...]:
+    """A function that is handed in as a JSON string is shown as the code that it is."""
+    if (code := _code_in(text)) is None:
+        return (excerpt(text, length, style),)
+    whole = excerpt(text, length, "listing", "The whole message")
+    return excerpt(code, ANSWER_LENGTH, label="The code"), replace(whole, repeats=True)
+
+
+def _code_in(text: str) -> str | None:
+    found = []
+    with suppress(UnreadableError):
+        objects = find_objects(text) if re.search("code", text, re.IGNORECASE) else ()
+        found = [v for one in objects for k, v in (one.value or {}).items() if fold(k) == "code"]
+    # A `code` with no bracket in it is an item's or a customer's.
+    return next((v for v in reversed(found) if isinstance(v, str) and "(" in v), None)
+
+
+def _said(said: Said, case: Case, turn: int, line: int) -> Step:
+    text, shown = replace(_prose(said.text), line=line), turn if case.is_scenario else None
     if case.caller is None:
-        text = _prose(said.text) if case.is_scenario else _folded("The task as sent", said.text)
-        return Step("person", "Asked", (text,))
-    played = "scripted" if first or case.caller.script is not None else "played by a model"
-    return Step("person", f"The caller said ({played})", (_prose(said.text),))
+        task = text if case.is_scenario else _folded("The task as sent", said.text)
+        return Step("person", "Asked", (task,), turn=shown)
+    played = "scripted" if turn == 1 or case.caller.script is not None else "played by a model"
+    return Step("person", f"The caller said ({played})", (text,), turn=turn)
 
 
-def _replied(reply: Replied) -> Step:
+def _replied(reply: Replied, lines: Iterator[int]) -> Step:
     calls, more = reply.calls[:_CALLS], len(reply.calls) - _CALLS
     names = ", ".join(dict.fromkeys(f"{call.name:.64}" for call in calls))
     title = _STOPS.get(reply.stop or "", "Did not finish")
+    said, *copies = _message(reply.text, _TEXT_LENGTH, "prose")
+    said = replace(said, line=next(lines) if reply.text else None)
+    numbers = [next(lines) for _ in reply.calls]
     texts = [
         _folded("Thinking", reply.thinking),
-        _prose(reply.text),
-        *(_call(call, named=len(calls) > 1) for call in calls),
+        said,
+        *copies,
+        *(replace(_call(call, len(calls) > 1), line=numbers[n]) for n, call in enumerate(calls)),
         _prose(f"The evidence has {count(more, 'more call')}." if more > 0 else ""),
         excerpt(reply.error or "", _RESULT_LENGTH, label="Error"),
     ]
@@ -111,7 +176,7 @@ def _replied(reply: Replied) -> Step:
         tuple(text for text in texts if text.text),
         meter=f"Tokens in {number(usage.prompt)}{cached}, out {number(usage.output)} · "
         f"{seconds(reply.duration_s)} · {usd(reply.cost_usd, partial)} uncached, "
-        f"{usd(reply.cost_cached_usd, partial)} with the cache",
+        f"{usd(reply.cost_cached_usd, partial)} with prompt cache",
         failed=reply.stop not in ("end", "tools"),
     )
 
@@ -160,7 +225,7 @@ def _result(ran: Ran, case: Case, retry: str) -> Step:
         title, table = f"Retrieved {count(given, 'section')}", _sections(detail)
     elif proposal := detail.get("proposal"):
         title = f"Recorded proposal {proposal['id']}: {spaced(proposal['status'])}"
-    shown = _folded("What the model saw", text) if table else excerpt(text, _RESULT_LENGTH)
+    shown = _copy("What the model saw", text) if table else excerpt(text, _RESULT_LENGTH)
     return Step(
         "code",
         title + retry,
