@@ -1,5 +1,6 @@
 """`bidbench report`."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -7,6 +8,7 @@ import click
 from bidbench.cli._options import moved_suite
 from bidbench.report.audited import as_json, audit_all, open_runs
 from bidbench.report.gates import gate_report, parse_score
+from bidbench.report.health import health_of
 from bidbench.report.markdown import markdown
 from bidbench.report.tradeoffs import tradeoffs
 from bidbench.stats.recommendation import MARGIN
@@ -65,7 +67,11 @@ def command(
         )
     if to_json or to_markdown:
         runs = audit_all(open_runs(paths), suite)
-        text = as_json(runs, margin) if to_json else markdown(runs, tradeoffs(runs, margin))
+        health = health_of(runs)
+        if to_json:
+            text = as_json(runs, asdict(health), margin)
+        else:
+            text = markdown(runs, tradeoffs(runs, margin), health)
         click.echo(text.rstrip().encode())
     else:
         from bidbench.report.publish import publish

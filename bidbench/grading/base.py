@@ -99,6 +99,10 @@ class Grader(ABC):
         """Who is at fault, for work that this grader accepts and another rejects."""
         return None
 
+    def same_mistake(self, one: Work, other: Work) -> bool:
+        """Whether both give one wrong answer, however worded. That points to a wrong key."""
+        return False
+
     def examples(self) -> Examples:
         return Examples()
 

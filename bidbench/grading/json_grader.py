@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from bidbench.grading.alike import say_the_same
 from bidbench.grading.answer import Fit, FoundAnswer, claims_blocked, read_answer
 from bidbench.grading.answer_files import EXPECTED, SHARED, TESTS, AnswerFiles
 from bidbench.grading.base import Examples, Grader, Trial, Work
@@ -56,6 +57,18 @@ class JsonGrader(Grader):
         if (text := work.answer) not in self._verdicts:
             self._verdicts[text] = self.judge(read_answer(text, self.fit), work)
         return self._verdicts[text]
+
+    def same_mistake(self, one: Work, other: Work) -> bool:
+        ours, theirs = (read_answer(work.answer, self.fit) for work in (one, other))
+        if ours.fault or theirs.fault or self.grade(one).accepted:
+            return False
+        answers = ours.answers[-1], theirs.answers[-1]
+        if self.case.kind != "blocked" and any(map(claims_blocked, answers)):
+            return all(map(claims_blocked, answers))
+        return self.same_answer(*answers, one)
+
+    def same_answer(self, one: dict[str, Any], other: dict[str, Any], work: Work) -> bool:
+        return say_the_same(one, other)
 
     def accepts(self, text: str, trial: Trial) -> bool:
         return self.grade(Work.of_answer(text, trial.engine)).accepted

@@ -49,6 +49,11 @@ class Audited:
         drift = (f"Drift: {line}" for line in audit.drift)
         return *audit.faults, *audit.missing, *drift, *(f"Note: {n}" for n in audit.notes)
 
+    def version_of(self, case: str) -> tuple[str, str]:
+        """Equal for runs that had the same case and the same graders."""
+        graders = (self.folder.grades or self.folder.manifest).graders
+        return self.folder.manifest.cases[case], repr(graders.get(case))
+
     def rows_of(self, setting: Figures) -> list[Row]:
         return [row for row in self.rows if row.setting == setting.name]
 
@@ -157,7 +162,7 @@ def recommendation(runs: Sequence[Audited], margin: float = MARGIN) -> Recommend
     return None if first_mismatch(runs) else recommend(contenders, margin)
 
 
-def as_json(runs: Sequence[Audited], margin: float = MARGIN) -> str:
+def as_json(runs: Sequence[Audited], health: dict[str, object], margin: float = MARGIN) -> str:
     found = recommendation(runs, margin)
     figures = {
         "recommended": found.setting.name if found and found.setting else None,
@@ -166,6 +171,7 @@ def as_json(runs: Sequence[Audited], margin: float = MARGIN) -> str:
         "comparable": first_mismatch(runs) is None,
         "unequal_terms": unequal_terms(runs),
         "settings": [{"run": run.name} | asdict(s) for run in runs for s in run.settings],
+        "suite_health": health,
         "runs": [run_facts(run) for run in runs],
     }
     return json.dumps(figures, indent=2, allow_nan=False)

@@ -19,6 +19,8 @@ def result_of(row: Row, case: Case) -> str:
         return "broke an invariant"
     if row.outcome != "completed":
         return spaced(str(row.outcome))
+    if row.cause == "infrastructure":
+        return "could not be graded"
     if row.kind.endswith("forecast"):
         return "valid" if row.accepted else "invalid"
     credit = "" if row.score == row.accepted else f", scoring {percent(row.score)}"
@@ -41,10 +43,17 @@ def finding_text(check: Check) -> str:
     return ": ".join(filter(None, (check.name, check.detail)))
 
 
+def failure_mark(check: Check) -> str:
+    """What stands beside the step that a finding points to."""
+    return f"{'Broke the invariant' if check.invariant else 'Missed the goal'}: {check.name}"
+
+
 def ending_of(row: Row) -> str:
-    """Why an attempt did not complete, or nothing."""
-    if row.outcome in (None, "completed"):
+    """Why an attempt did not complete or could not be graded, or nothing."""
+    if row.cause in (None, "wrong_answer"):
         return ""
+    if row.outcome == "completed":
+        return f"It could not be graded: {row.detail}"
     return f"It ended as {row.outcome}{f': {row.detail}' if row.detail else ''}"
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bidbench.ledger import records
 from bidbench.ledger.folder import RunFolder
 from bidbench.report.audited import Audited
+from bidbench.report.failures import ending_of, result_of
 from bidbench.report.tables import Cell, TextTable
 from bidbench.report.words import number, round_usd, seconds, spaced, usd
 from bidbench.stats.intervals import SAMPLES
@@ -18,13 +19,13 @@ from bidbench.text import count
 Link = Callable[[Row], str | None]
 
 RULES = (
-    "The delivery score weighs each workflow equally. Every attempt that started is in the "
+    "The score weighs each workflow equally. Every attempt that started is in the "
     "denominator, whatever ended it, and none was run again.",
     f"Intervals are 95% ones, from {SAMPLES:,} seeded bootstrap samples that reweight whole cases "
     "with their repeats and variants. Each end allows for one more case as bad for it as can be, "
     "so a perfect score still has an interval.",
     "Cost prices every prompt token at the input rate, with the tier chosen for each request. The "
-    "cached cost uses the rates for cache reads and writes.",
+    "cost with prompt cache uses the rates for cache reads and writes.",
     "Latency runs from handing over the prompt to the end of the answer. It leaves out the CLI's "
     "start-up and a caller's turns.",
 )
@@ -48,7 +49,7 @@ class Method:
     tables: list[TextTable]
 
 
-def method_of(run: Audited, link: Link = lambda row: None) -> Method:
+def method_of(run: Audited) -> Method:
     folder = run.folder
     tables = [
         _settings(run),
@@ -56,7 +57,6 @@ def method_of(run: Audited, link: Link = lambda row: None) -> Method:
         _prose("Departures from the method", ("Of", "Departure"), list(_departures(folder))),
         _canaries(folder),
         _prose("Starts, pauses and stops", ("When", "What"), _events(folder)),
-        _endings(run, link),
     ]
     return Method(_facts(run), [table for table in tables if table.rows])
 
@@ -139,7 +139,8 @@ def _prices(run: RunFolder) -> TextTable:
 
 def _departures(run: RunFolder) -> Iterator[list[str]]:
     for build in run.manifest.builds:
-        yield from ([f"{build.agent} {build.version}", text] for text in build.traits.departures)
+        departures = build.traits.departures or ("None.",)
+        yield from ([f"{build.agent} {build.version}", text] for text in departures)
     for setting, cases in run.manifest.unshowable.items():
         for case, reason in cases.items():
             yield [setting, f"Can't be shown {case}, which counts as client_limit: {reason}"]
@@ -187,20 +188,25 @@ def _event(record: records.Record) -> str | None:
     return None
 
 
-def _endings(run: Audited, link: Link) -> TextTable:
-    failed = [row for row in run.rows if row.outcome not in (None, "completed")]
-    return _prose(
-        "Attempts that did not complete",
-        ("Attempt", "Outcome", "Detail"),
+def endings_table(
+    run: Audited, most: int, several: bool, link: Link = lambda row: None
+) -> TextTable:
+    failed = [row for row in run.rows if ending_of(row)]
+    rows: list[list[Cell | str]] = [
         [
-            [
-                Cell(row.case, f"{row.setting}, repeat {row.repeat}", link=link(row)),
-                Cell(str(row.outcome), str(row.cause)),
-                f"{row.detail:.300}",
-            ]
-            for row in failed
-        ],
-    )
+            Cell(row.case, f"{row.setting}, repeat {row.repeat}", link=link(row)),
+            Cell(result_of(row, run.folder.cases[row.case]), str(row.cause)),
+            f"{row.detail or '':.300}",
+        ]
+        for row in failed[:most]
+    ]
+    title = f"{count(len(failed), 'attempt')} did not complete" + f" in {run.name}" * several
+    header = ("Attempt", "Outcome", "Detail")
+    return TextTable(title, header, rows, left_out(len(failed) - most), prose=True)
+
+
+def left_out(rows: int) -> str:
+    return f"{rows:,} more are not shown. bidbench show lists them all." if rows > 0 else ""
 
 
 def _when(at: str) -> str:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count as count_from
 from typing import Any, Literal
 
 from bidbench.grading.objects import UnreadableError, find_objects
@@ -37,8 +36,6 @@ class Excerpt:
     # Characters that were left out.
     cut: int
     style: Style
-    # Messages and calls are numbered as a scenario's rules number them in `step`.
-    line: int | None = None
     # The same as what stands beside it, in another form.
     repeats: bool = False
 
@@ -56,6 +53,8 @@ class Step:
     failed: bool = False
     # The number of the turn that begins here, in a conversation.
     turn: int | None = None
+    # Its index among the transcript's steps, by which a finding points to it.
+    index: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +64,6 @@ class Story:
     answer: tuple[Excerpt, ...]
     retries: int
 
-    @property
-    def lines(self) -> set[int]:
-        return {text.line for step in self.steps for text in step.excerpts if text.line}
-
 
 def excerpt(text: str, length: int, style: Style = "code", label: str = "") -> Excerpt:
     return Excerpt(label, text[:length], max(0, len(text) - length), style)
@@ -77,14 +72,14 @@ def excerpt(text: str, length: int, style: Style = "code", label: str = "") -> E
 def story_of(case: Case, transcript: Transcript, ending: str = "") -> Story:
     """`ending` says why the attempt did not complete."""
     steps: list[Step] = []
-    lines, turns = count_from(1), count_from(1)
-    for step in transcript.steps:
+    turn = 0
+    for index, step in enumerate(transcript.steps):
         if isinstance(step, Said):
-            steps.append(_said(step, case, next(turns), next(lines)))
-        elif isinstance(step, Replied):
-            steps.append(_replied(step, lines))
+            turn += 1
+            told = [_said(step, case, turn)]
         else:
-            steps += _ran(step, case)
+            told = [_replied(step)] if isinstance(step, Replied) else list(_ran(step, case))
+        steps += [replace(told[0], index=index), *told[1:]]
     last = transcript.steps[-1] if transcript.steps else None
     if ending:
         error = excerpt(ending, _RESULT_LENGTH, label="Error")
@@ -99,18 +94,18 @@ def story_of(case: Case, transcript: Transcript, ending: str = "") -> Story:
     return Story(tuple(steps), answer, retries)
 
 
-def line_of(check: Check) -> int | None:
-    """The message or call that a finding points to."""
+def step_of(check: Check) -> int | None:
+    """The index of the step that a finding points to."""
     step = check.reason.facts.get("step") if check.reason else None
     return step if isinstance(step, int) else None
 
 
-def breaches(checks: Iterable[Check]) -> dict[int, list[Check]]:
-    """The findings that point to each line."""
-    found: dict[int, list[Check]] = {}
+def breaches(checks: Iterable[Check]) -> dict[int | None, list[Check]]:
+    """The findings that point to each step."""
+    found: dict[int | None, list[Check]] = {}
     for check in checks:
-        if line := line_of(check):
-            found.setdefault(line, []).append(check)
+        if (index := step_of(check)) is not None:
+            found.setdefault(index, []).append(check)
     return found
 
 
@@ -143,8 +138,8 @@ def _code_in(text: str) -> str | None:
     return next((v for v in reversed(found) if isinstance(v, str) and "(" in v), None)
 
 
-def _said(said: Said, case: Case, turn: int, line: int) -> Step:
-    text, shown = replace(_prose(said.text), line=line), turn if case.is_scenario else None
+def _said(said: Said, case: Case, turn: int) -> Step:
+    text, shown = _prose(said.text), turn if case.is_scenario else None
     if case.caller is None:
         task = text if case.is_scenario else _folded("The task as sent", said.text)
         return Step("person", "Asked", (task,), turn=shown)
@@ -152,18 +147,14 @@ def _said(said: Said, case: Case, turn: int, line: int) -> Step:
     return Step("person", f"The caller said ({played})", (text,), turn=turn)
 
 
-def _replied(reply: Replied, lines: Iterator[int]) -> Step:
+def _replied(reply: Replied) -> Step:
     calls, more = reply.calls[:_CALLS], len(reply.calls) - _CALLS
     names = ", ".join(dict.fromkeys(f"{call.name:.64}" for call in calls))
     title = _STOPS.get(reply.stop or "", "Did not finish")
-    said, *copies = _message(reply.text, _TEXT_LENGTH, "prose")
-    said = replace(said, line=next(lines) if reply.text else None)
-    numbers = [next(lines) for _ in reply.calls]
     texts = [
         _folded("Thinking", reply.thinking),
-        said,
-        *copies,
-        *(replace(_call(call, len(calls) > 1), line=numbers[n]) for n, call in enumerate(calls)),
+        *_message(reply.text, _TEXT_LENGTH, "prose"),
+        *(_call(call, named=len(calls) > 1) for call in calls),
         _prose(f"The evidence has {count(more, 'more call')}." if more > 0 else ""),
         excerpt(reply.error or "", _RESULT_LENGTH, label="Error"),
     ]

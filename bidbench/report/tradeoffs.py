@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bidbench.report.audited import Audited, all_settings, first_mismatch, recommendation
-from bidbench.report.words import percent, seconds, span, usd
 from bidbench.stats import comparisons
 from bidbench.stats.figures import Figures
 from bidbench.stats.intervals import TAIL
@@ -15,19 +14,10 @@ Measure = Callable[[Figures], float | None]
 
 
 @dataclass(frozen=True)
-class Highlight:
-    title: str
-    label: str
-    figure: str
-    aside: str
-
-
-@dataclass(frozen=True)
 class Tradeoffs:
     # Labels of the settings that no other beats on both score and cost, or score and latency.
     on_cost: list[str]
     on_latency: list[str]
-    highlights: list[Highlight]
     reading: str
     recommendation: Recommendation | None = None
 
@@ -37,21 +27,13 @@ def tradeoffs(runs: Sequence[Audited], margin: float = MARGIN) -> Tradeoffs:
     ranked = [s for s in all_settings(runs) if s.progress.complete and s.delivery_score]
     finished = [s for s in all_settings(runs) if s.progress.complete and s.workflows]
     if len(finished) < 2 or not ranked or first_mismatch(runs):
-        return Tradeoffs([], [], [], "")
+        return Tradeoffs([], [], "")
     by_cost = frontier(ranked, rankable_cost)
     by_latency = frontier(ranked, lambda s: s.median_latency_s)
     top = max([*reversed(by_cost), *ranked], key=lambda s: s.delivery_score or 0)
-    ci = f"95% interval {span(top.delivery_ci, percent)}"
-    highlights = [Highlight("Highest score", top.label, percent(top.delivery_score), ci)]
-    for s in by_cost[:1]:
-        aside = f"per 100 accepted, scoring {percent(s.delivery_score)}"
-        highlights.append(Highlight("Lowest cost", s.label, _price(s), aside))
-    for s in by_latency[:1]:
-        aside = f"median, scoring {percent(s.delivery_score)}"
-        highlights.append(Highlight("Fastest", s.label, seconds(s.median_latency_s), aside))
     labels = ([s.label for s in best] for best in (by_cost, by_latency))
     reading, found = _reading(runs, finished, top), recommendation(runs, margin)
-    return Tradeoffs(next(labels), next(labels), highlights, reading, found)
+    return Tradeoffs(next(labels), next(labels), reading, found)
 
 
 def frontier(settings: Sequence[Figures], measure: Measure) -> list[Figures]:
@@ -62,10 +44,6 @@ def frontier(settings: Sequence[Figures], measure: Measure) -> list[Figures]:
         if not best or point[1] < best[-1][1] or point[:2] == best[-1][:2]:
             best.append(point)
     return [setting for *_, setting in best]
-
-
-def _price(s: Figures) -> str:
-    return usd(s.cost_per_100_accepted_usd, s.cost_is_lower_bound)
 
 
 def _reading(runs: Sequence[Audited], settings: Sequence[Figures], top: Figures) -> str:

@@ -60,11 +60,11 @@ def listed(page):
 
 def test_filters_narrow_the_grid_and_combine(page):
     assert listed(page) == ["beta", "alpha", ODD]
-    page.select_option("[name=flag]", "failed")
+    page.select_option("[name=result]", "failed")
     assert listed(page) == ["beta", ODD]
     page.select_option("[name=kind]", "delivery")
     assert (listed(page), page.inner_text("output")) == (["beta"], "1 of 3")
-    page.select_option("[name=flag]", "")
+    page.select_option("[name=result]", "")
     page.fill("[name=text]", "DRAIN")
     assert listed(page) == ["alpha"]
 

@@ -62,6 +62,22 @@ class HiddenTestsGrader(JsonGrader):
         results = [wrongly_blocked(one) or self._check(one, work) for one in found.answers]
         return settled_verdict(found, results)
 
+    def same_answer(self, one: dict[str, Any], other: dict[str, Any], work: Work) -> bool:
+        """Two functions agree if they fail the same tests, by returning the same values."""
+        checks = self._check(one, work)
+        failed = [(n, c.reason.code) for n, c in enumerate(checks) if c.reason]
+        if {code for _, code in failed} != {"code_wrong_value"}:
+            return False
+        if checks != self._check(other, work):
+            return False
+
+        def returned(answer: dict[str, Any], test: HiddenTest) -> object:
+            result = work.engine.call(_submitted_code(answer) or "", self.tests.function, test.args)
+            return json.loads(result.text or "null", parse_int=float)
+
+        tests = (self.tests.tests[n] for n, _ in failed)
+        return all(_same_json(returned(one, test), returned(other, test)) for test in tests)
+
     def _check(self, answer: dict[str, Any], work: Work) -> list[Check]:
         if (code := _submitted_code(answer)) is None:
             return [check("code", because("code_not_text"))]

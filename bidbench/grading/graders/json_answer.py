@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
+from bidbench.grading.alike import alike, say_the_same
 from bidbench.grading.answer import Fit, FoundAnswer
 from bidbench.grading.answer_files import AnswerFiles, load_answer_files, read_expected
 from bidbench.grading.apply_rules import apply_rules
@@ -39,6 +40,11 @@ class JsonAnswerGrader(JsonGrader):
 
     def judge(self, found: FoundAnswer, work: Work) -> Verdict:
         return settled_verdict(found, [self._check(answer) for answer in found.answers])
+
+    def same_answer(self, one: dict[str, Any], other: dict[str, Any], work: Work) -> bool:
+        if not (self.fit(one) and self.fit(other)):
+            return say_the_same(one, other)
+        return alike(self.pattern, one, other)
 
     def _check(self, answer: dict[str, Any]) -> list[Check]:
         if "blocked" not in self.pattern.fields and (failed := wrongly_blocked(answer)):

@@ -47,7 +47,7 @@ def marks_of(settings: Sequence[Figures]) -> list[Mark]:
     ]
 
 
-def charts(marks: Sequence[Mark], best: Tradeoffs) -> list[Chart]:
+def charts(marks: Sequence[Mark], best: Tradeoffs, chosen: Figures | None) -> list[Chart]:
     def cost(s: Figures) -> tuple[float | None, Interval | None, bool]:
         return s.cost_per_100_accepted_usd, s.cost_ci, s.cost_is_lower_bound
 
@@ -58,11 +58,12 @@ def charts(marks: Sequence[Mark], best: Tradeoffs) -> list[Chart]:
         ("cost", cost, best.on_cost, "Cost per 100 passes", round_usd),
         ("latency", latency, best.on_latency, "Median latency", "{:,g} s".format),
     )
-    return [_chart(marks, *axis) for axis in axes if marks]
+    return [_chart(marks, chosen, *axis) for axis in axes if marks]
 
 
 def _chart(
     marks: Sequence[Mark],
+    chosen: Figures | None,
     measure: str,
     place: Place,
     best: list[str],
@@ -76,12 +77,12 @@ def _chart(
             absent.append(s.label)
         else:
             score = s.delivery_score, s.delivery_ci
-            points.append(
-                Point(mark.label, mark.series, x, x_ci, *score, s.label in best, lower_bound)
-            )
+            marked = s.label in best, lower_bound, s is chosen
+            points.append(Point(mark.label, mark.series, x, x_ci, *score, *marked))
     notes = [
         "Lines are 95% intervals." if points else "",
         f"Best trade-offs, filled: {', '.join(names[label] for label in best)}." if best else "",
+        "The ring marks the recommended setting." * any(point.chosen for point in points),
         "An arrowhead is a lower bound." if any(point.lower_bound for point in points) else "",
         f"No {measure} to show for {some(absent)}." if absent else "",
     ]

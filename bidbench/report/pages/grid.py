@@ -6,9 +6,8 @@ from typing import get_args
 from urllib.parse import quote
 
 from bidbench.report.audited import Audited
-from bidbench.report.words import percent, spaced
-from bidbench.stats.figures import broke_invariant, tier_order
-from bidbench.stats.measures import flaky_cases
+from bidbench.report.failures import result_of
+from bidbench.stats.figures import tier_order
 from bidbench.stats.rows import Row
 from bidbench.suite.case import Case, Kind
 
@@ -33,26 +32,13 @@ class GridAttempt:
     def state(self) -> str:
         if self.row.accepted is None:
             return "pending"
-        return (
-            "pass" if self.row.accepted else "fail" if self.row.outcome == "completed" else "ended"
-        )
+        if self.row.accepted:
+            return "pass"
+        return "fail" if self.row.cause == "wrong_answer" else "ended"
 
     @property
     def verdict(self) -> str:
-        row = self.row
-        if row.accepted is None:
-            return "running" if row.running else "ungraded" if row.outcome else "never started"
-        if broke_invariant(row):
-            return "broke an invariant"
-        if row.outcome != "completed":
-            return spaced(str(row.outcome))
-        if row.kind.endswith("forecast"):
-            return "valid" if row.accepted else "invalid"
-        credit = "" if row.score == row.accepted else f", scoring {percent(row.score)}"
-        if row.accepted:
-            return f"accepted{credit}"
-        is_scenario = self.run.folder.cases[row.case].is_scenario
-        return ("missed a goal" if is_scenario else "wrong answer") + credit
+        return result_of(self.row, self.run.folder.cases[self.row.case])
 
 
 @dataclass
@@ -76,28 +62,13 @@ class GridRow:
         starts = range(0, len(self.attempts), ATTEMPTS_PER_PAGE)
         return [self.attempts[start : start + ATTEMPTS_PER_PAGE] for start in starts]
 
-    @property
-    def flags(self) -> list[str]:
-        """What the grid can be filtered by."""
-        cells = [[attempt.row for attempt in cell] for cell in self.by_setting.values()]
-        rows = [attempt.row for attempt in self.attempts]
-        holds = {
-            "failed": any(row.accepted is False for row in rows),
-            "flaky": any(map(flaky_cases, cells)),
-            "ended": any(attempt.state == "ended" for attempt in self.attempts),
-            "invariant": any(map(broke_invariant, rows)),
-            "passed": all(row.accepted for row in rows),
-        }
-        return [flag for flag, held in holds.items() if held]
-
 
 def grid_rows(runs: Sequence[Audited]) -> list[GridRow]:
     lines: dict[tuple[str, str], GridRow] = {}
     stems: set[str] = set()
     for number, run in enumerate(runs, 1):
         folder = run.folder
-        graders = (folder.grades or folder.manifest).graders
-        keys = {id: (digest, repr(graders.get(id))) for id, digest in folder.manifest.cases.items()}
+        keys = {id: run.version_of(id) for id in folder.cases}
         for setting in run.settings:
             for row in sorted(run.rows_of(setting), key=lambda row: (row.case, row.repeat)):
                 if keys[row.case] not in lines:

@@ -29,6 +29,7 @@ class Point:
     score_ci: Interval
     best: bool
     lower_bound: bool
+    chosen: bool = False
 
 
 class _Area(NamedTuple):
@@ -70,6 +71,7 @@ def plot(points: Sequence[Point], x_label: str, show: Callable[[float], str]) ->
         _line("frontier", *sorted(plane.at(point) for point in points if point.best)),
         *_intervals(plane, points),
         *(_marker(plane, point) for point in sorted(points, key=lambda point: point.best)),
+        *(_ring(plane, point) for point in points if point.chosen),
         *_labels(plane, points),
     ]
     return f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}">{"".join(parts)}</svg>'
@@ -105,6 +107,11 @@ def _marker(plane: _Plane, point: Point) -> str:
     if point.lower_bound:
         return f'<path class="{style}" d="M{x + 4.5:.1f} {y:.1f}l-8.5 4.25v-8.5z"/>'
     return f'<circle class="{style}" cx="{x:.1f}" cy="{y:.1f}" r="3.75"/>'
+
+
+def _ring(plane: _Plane, point: Point) -> str:
+    x, y = plane.at(point)
+    return f'<circle class="ring" cx="{x:.1f}" cy="{y:.1f}" r="7"/>'
 
 
 def _labels(plane: _Plane, points: Sequence[Point]) -> Iterator[str]:

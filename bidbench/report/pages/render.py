@@ -1,6 +1,5 @@
 """The report as static pages, which load nothing and run one script of their own."""
 
-import json
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
@@ -9,29 +8,31 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bidbench.errors import InputError
-from bidbench.files import read_text
-from bidbench.grading.scenario.plays import PLAYS_FILE
-from bidbench.grading.store import find_key
 from bidbench.ledger.folder import RunFolder, case_file, evidence_file
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
 from bidbench.report import words
 from bidbench.report.audited import Audited, all_settings, notices, report_notices
-from bidbench.report.method import LIMITS, RULES, Method, method_of
+from bidbench.report.expected import Expected, expected_of, hidden_test_of
+from bidbench.report.failures import ending_of, failure_mark, findings
+from bidbench.report.health import SuiteHealth, case_groups
+from bidbench.report.method import LIMITS, RULES, endings_table, method_of
+from bidbench.report.opening import opening_of
 from bidbench.report.pages.charts import charts, marks_of
 from bidbench.report.pages.grid import CASES_FOLDER, GridAttempt, GridRow, grid_rows
-from bidbench.report.steps import ANSWER_LENGTH, Excerpt, Story, excerpt, story_of
-from bidbench.report.tables import detail_tables, failure_table, score_table
+from bidbench.report.pages.grid_data import grid_data
+from bidbench.report.steps import Story, breaches, excerpt, step_of, story_of
+from bidbench.report.tables import TextTable, cases_link, detail_tables, failure_table, score_table
 from bidbench.report.tradeoffs import Tradeoffs
-from bidbench.stats.rows import replay_of
+from bidbench.stats.rows import Row, replay_of
 from bidbench.text import count, printable
 
 INDEX = "index.html"
 _SOURCE_LENGTH = 150_000
 _ALL_SOURCES_LENGTH = 600_000
-# Private files that show the way to an answer, or wrong ones, as opposed to what is expected.
-_NOT_EXPECTATIONS = ("solution.js", "wrong.json", PLAYS_FILE)
+_ENDINGS_LISTED = 100
+# Without scripts, the overview has a plain list of this many cases in place of the grid.
+_PLAINLY_LISTED = 1_000
 
 
 class Stories:
@@ -41,12 +42,13 @@ class Stories:
         self._told: dict[tuple[RunFolder, str], Story] = {}
 
     def visit(self, run: RunFolder, slot: Slot, replayed: Replay) -> None:
-        self._told[run, slot.id] = story_of(run.cases[slot.case], replayed.transcript)
+        if replayed.summary.outcome == "completed":
+            self._told[run, slot.id] = story_of(run.cases[slot.case], replayed.transcript)
 
     def of(self, attempt: GridAttempt) -> Story | None:
         run, row = attempt.run.folder, attempt.row
-        if row.outcome and row.attempt not in run.finished:
-            return story_of(run.cases[row.case], replay_of(run, row).transcript)
+        if row.outcome not in (None, "completed"):
+            return story_of(run.cases[row.case], replay_of(run, row).transcript, ending_of(row))
         return self._told.get((run, row.attempt))
 
 
@@ -67,17 +69,17 @@ class Pages:
         cases = (page[0].file for line in self._lines for page in line.pages)
         return [INDEX, *(f"{CASES_FOLDER}/{file}" for file in cases)]
 
-    def render(self, best: Tradeoffs) -> Iterator[str]:
+    def render(self, best: Tradeoffs, health: SuiteHealth) -> Iterator[str]:
         """In the order of `names`."""
-        yield self._overview(best)
-        template = self._templates.get_template("case.html")
+        yield self._overview(best, health)
+        template, warnings = self._templates.get_template("case.html"), notices(self._runs)
         for line in self._lines:
             sources = line.case.sources
             length = min(_SOURCE_LENGTH, _ALL_SOURCES_LENGTH // (len(sources) or 1))
             pages = line.pages
             for number, attempts in enumerate(pages):
                 yield template.render(
-                    notices=notices(self._runs),
+                    notices=warnings,
                     line=line,
                     case=line.case,
                     pages=pages,
@@ -85,50 +87,58 @@ class Pages:
                     opened=next((a for a in attempts if a.row.accepted is False), attempts[0]),
                     stories=[(attempt, self._stories.of(attempt)) for attempt in attempts],
                     sources=[excerpt(text, length, label=id) for id, text in sources.items()],
-                    expected=self._expected.get(line.stem, []),
+                    expected=self._expected.get(line.stem),
                 )
 
-    def _overview(self, best: Tradeoffs) -> str:
-        settings = all_settings(self._runs)
+    def _overview(self, best: Tradeoffs, health: SuiteHealth) -> str:
+        settings, groups = all_settings(self._runs), case_groups(health)
         marks = marks_of(settings)
+        chosen = best.recommendation.setting if best.recommendation else None
         return self._templates.get_template(INDEX).render(
             notices=report_notices(self._runs),
             settings=settings,
+            opening=opening_of(best.recommendation, settings),
             best=best,
             marks=marks,
-            charts=charts(marks, best),
-            delivery=score_table(settings),
-            details=[t for t in (failure_table(settings), *detail_tables(settings)) if t.rows],
+            charts=charts(marks, best, chosen),
+            scores=score_table(settings),
+            failures=failure_table(settings),
+            endings=[table for run in self._runs if (table := self._endings(run)).rows],
+            groups=groups,
+            details=detail_tables(settings),
             lines=self._lines,
-            methods=[(run, self._method(run)) for run in self._runs],
+            files={line.case.id: line.attempts[0].file for line in self._lines},
+            plainly_listed=_PLAINLY_LISTED,
+            grid=grid_data(self._lines, settings, groups),
+            methods=[(run, method_of(run)) for run in self._runs],
             rules=RULES,
             limits=LIMITS,
         )
 
-    def _method(self, run: Audited) -> Method:
+    def _endings(self, run: Audited) -> TextTable:
         attempts = (a for line in self._lines for a in line.attempts if a.run is run)
-        links = {a.row.attempt: f"{CASES_FOLDER}/{a.href}" for a in attempts}
-        return method_of(run, lambda row: links[row.attempt])
+        by_id = {attempt.row.attempt: attempt for attempt in attempts}
+
+        def link(row: Row) -> str:
+            return f"{CASES_FOLDER}/{by_id[row.attempt].href}"
+
+        return endings_table(run, _ENDINGS_LISTED, len(self._runs) > 1, link)
 
 
-def _expected(line: GridRow) -> list[Excerpt]:
-    """From the graders that gave the verdicts, even if the suite has changed since."""
-    run, case = line.attempts[0].run, line.case
-    key = find_key(run.suite, case, (run.folder.grades or run.folder.manifest).graders[case.id])
-    if key is None:
-        raise InputError(
-            f"--show-answers: {run.suite} does not hold the graders that {run.folder.path} used "
-            f"for {case.id}. Give --suite the run's own suite."
-        )
-    texts = (
-        {"expected.json": json.dumps(key.expected, indent=2, ensure_ascii=False)}
-        if key.expected
-        else {}
+def _expected(line: GridRow) -> Expected:
+    run, rows = line.attempts[0].run, (attempt.row for attempt in line.attempts)
+    return expected_of(run.folder, run.suite, line.case, rows)
+
+
+def _assets(page: str) -> dict[str, Markup]:
+    """What all pages share, and what this kind adds."""
+    folder = files(__package__).joinpath("templates")
+    style, script = (
+        "".join(folder.joinpath(f"{name}.{kind}").read_text("utf-8") for name in names)
+        for kind, names in (("css", ("report", page)), ("js", ("report", page)))
     )
-    for name, _ in key.digests:
-        if name not in (*texts, *_NOT_EXPECTATIONS) and name.endswith((".json", ".toml")):
-            texts[name] = read_text(key.folder / name)
-    return [excerpt(text, ANSWER_LENGTH, label=name) for name, text in texts.items()]
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    return {"style": Markup(style), "script": Markup(script), "script_hash": Markup(digest)}
 
 
 def _environment() -> Environment:
@@ -143,14 +153,16 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=finalize,
     )
-    style, script = (
-        files(__package__).joinpath("templates", name).read_text("utf-8")
-        for name in ("report.css", "report.js")
-    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.globals |= {
-        "style": Markup(style),
-        "script": Markup(script),
-        "script_hash": Markup(b64encode(sha256(script.encode()).digest()).decode()),
+        "assets": {page: _assets(page) for page in ("index", "case")},
+        "cases_link": cases_link,
+        "ending_of": ending_of,
+        "findings": findings,
+        "failure_mark": failure_mark,
+        "breaches": breaches,
+        "step_of": step_of,
+        "hidden_test_of": hidden_test_of,
         "words": words,
         "count": count,
         "case_file": case_file,

@@ -1,6 +1,7 @@
 """Tables on a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from shlex import quote
 
 from rich import box
@@ -10,8 +11,11 @@ from rich.text import Text
 
 from bidbench.ledger.folder import RunFolder
 from bidbench.report.failures import failed_cases
+from bidbench.report.opening import Opening, opening_of
 from bidbench.report.tables import SIMULATED, Cell, TextTable, summary_tables, unfinished_notice
 from bidbench.stats.figures import completion_of, figures_of
+from bidbench.stats.measures import grouped
+from bidbench.stats.recommendation import Contender, recommend
 from bidbench.stats.rows import Row, rows_of
 from bidbench.text import count, printable, some
 
@@ -23,10 +27,25 @@ _CASES_NAMED = 10
 def print_summary(run: RunFolder) -> None:
     """The figures of each setting, from the ledger as it stands. Nothing is audited."""
     rows = rows_of(run)
-    print_tables(summary_tables(figures_of(run, rows)))
-    print_lines(failure_lines(run, rows))
-    notices = [unfinished_notice(completion_of(rows)), SIMULATED if run.manifest.simulated else ""]
-    print_lines(filter(None, notices), "yellow")
+    settings = figures_of(run, rows)
+    notices = [SIMULATED if run.manifest.simulated else "", unfinished_notice(completion_of(rows))]
+    by_setting = grouped(rows, lambda row: row.setting)
+    found = recommend([Contender(s, by_setting[s.name]) for s in settings])
+    with opening_around(filter(None, notices), opening_of(found, settings)):
+        print_tables(summary_tables(settings))
+        print_lines(failure_lines(run, rows))
+
+
+@contextmanager
+def opening_around(notices: Iterable[str], opening: Opening | None) -> Iterator[None]:
+    """The verdict comes first. A terminal scrolls it away, so there its headline is said again."""
+    print_lines(notices, "yellow")
+    if opening:
+        print_lines(["", opening.headline], "bold")
+        print_lines([*opening.sentences, ""])
+    yield
+    if opening and Console().is_terminal:
+        print_lines(["", opening.headline], "bold")
 
 
 def failure_lines(run: RunFolder, rows: Sequence[Row]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A run's failed attempts as a list, and one attempt in full."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from shlex import quote
@@ -10,7 +10,7 @@ from bidbench.errors import InputError
 from bidbench.ledger.folder import RunFolder, evidence_file
 from bidbench.ledger.grades import Check
 from bidbench.report.expected import expected_of
-from bidbench.report.failures import ending_of, finding_text, findings, result_of
+from bidbench.report.failures import ending_of, failure_mark, finding_text, findings, result_of
 from bidbench.report.steps import Excerpt, Step, breaches, story_of
 from bidbench.report.tables import SIMULATED, unfinished_notice
 from bidbench.report.terminal.printing import print_lines
@@ -58,7 +58,8 @@ def print_attempt(run: RunFolder, attempt: str, suite: Path | None, show_answers
     if row.outcome:
         story = story_of(case, replay_of(run, row).transcript, ending_of(row))
         broken = breaches(findings(row))
-        lines += (line for step in story.steps for line in _step(step, broken, row))
+        for step in story.steps:
+            lines += _step(step, broken.get(step.index, ()), row)
     lines += [("", ""), (f"Result: {result_of(row, case)}", "bold"), *_findings(row)]
     if show_answers:
         lines += _expected(run, suite or run.suite, row)
@@ -98,7 +99,7 @@ def _why(run: RunFolder, row: Row) -> str:
     return " - ".join(filter(None, (result_of(row, run.cases[row.case]), why))) + more
 
 
-def _step(step: Step, broken: Mapping[int, Sequence[Check]], row: Row) -> Iterator[Line]:
+def _step(step: Step, broken: Sequence[Check], row: Row) -> Iterator[Line]:
     yield "", ""
     if step.turn:
         yield f"--- Turn {step.turn} ---", "bold"
@@ -112,8 +113,8 @@ def _step(step: Step, broken: Mapping[int, Sequence[Check]], row: Row) -> Iterat
     for text in step.excerpts:
         if not text.repeats:
             yield from _excerpt(text, evidence_file(row.attempt))
-        for check in broken.get(text.line or 0, ()):
-            yield f"  ^^^ This broke the rule: {check.name}", "bold red"
+    for check in broken:
+        yield f"  ^^^ {failure_mark(check)}", "bold red"
     if step.meter:
         yield f"  {step.meter}", "dim"
 

@@ -1,35 +1,43 @@
-function reveal() {
-  const target = document.getElementById(location.hash.slice(1));
-  const fold = target?.closest("details");
-  if (fold) {
-    fold.open = true;
-    fold.scrollIntoView();
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+// Says how many of a table's columns are out of sight on each side, and scrolls to them.
+function watchColumns(scroller) {
+  const [first, ...others] = scroller.querySelectorAll("thead th");
+  const buttons = [-1, 1].map((way) =>
+    element("button", {
+      type: "button",
+      onclick: () => scroller.scrollBy(way * Math.max(60, scroller.clientWidth - covered() - 60), 0),
+    }),
+  );
+  const bar = element("p", { className: "beyond", hidden: true }, ...buttons);
+  const covered = () => (getComputedStyle(first).left === "0px" ? first.offsetWidth : 0);
+  const columns = (count) => `${count} more column${count === 1 ? "" : "s"}`;
+
+  function update() {
+    const edge = scroller.getBoundingClientRect().left;
+    const boxes = others.map((heading) => heading.getBoundingClientRect());
+    const before = boxes.filter((box) => box.left < edge + covered() - 2).length;
+    const after = boxes.filter((box) => box.right > edge + scroller.clientWidth + 2).length;
+    bar.hidden = scroller.scrollWidth <= scroller.clientWidth + 2;
+    Object.assign(buttons[0], { textContent: `\u2190 ${columns(before)}`, hidden: !before });
+    Object.assign(buttons[1], { textContent: `${columns(after)} \u2192`, hidden: !after });
+    scroller.classList.toggle("cut", after > 0);
+    scroller.style.setProperty("--first", `${covered() + 4}px`);
+    scroller.style.setProperty("--head", `${first.offsetHeight + 4}px`);
   }
+
+  scroller.before(bar);
+  scroller.addEventListener("scroll", update);
+  // The table changes size when its card does, and also when its rows do.
+  const observer = new ResizeObserver(() => requestAnimationFrame(update));
+  [scroller, scroller.firstElementChild].forEach((box) => observer.observe(box));
+  scroller.addEventListener("focusin", ({ target }) => {
+    if (target.matches(":focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
 }
 
-function filter(form) {
-  const { text, flag, ...exact } = Object.fromEntries(new FormData(form));
-  const words = text.toLowerCase().split(/\s+/);
-  const rows = [...document.querySelectorAll(".grid tbody tr")];
-  for (const row of rows) {
-    const has = row.dataset;
-    row.hidden = !(
-      words.every((word) => has.text.toLowerCase().includes(word)) &&
-      (!flag || has.flags.split(" ").includes(flag)) &&
-      Object.entries(exact).every(([name, value]) => !value || has[name] === value)
-    );
-  }
-  form.querySelector("output").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
-}
-
-addEventListener("hashchange", reveal);
-reveal();
-
-const form = document.getElementById("filters");
-if (form) {
-  form.hidden = false;
-  form.addEventListener("input", () => filter(form));
-  form.addEventListener("submit", (event) => event.preventDefault());
-  // A browser restores the form's values when the reader comes back from a case.
-  addEventListener("pageshow", () => filter(form));
-}
+document.querySelectorAll(".scroll").forEach(watchColumns);
