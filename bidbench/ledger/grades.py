@@ -7,6 +7,9 @@ from pydantic import Field
 from bidbench.model import Frozen
 from bidbench.reasons import Reason
 
+# The reason of a check that a clock ended, which a faster or slower machine may not repeat.
+BY_CLOCK = "code_out_of_time"
+
 
 class Check(Frozen):
     # Text is a name from the case or the answer, such as a rule's or a key's.
@@ -46,6 +49,10 @@ class Verdict(Frozen):
     # Why the work could not be graded, through no fault of the agent's. The attempt is then lost:
     # neither a pass nor the model's failure. `not_graded` makes such a verdict.
     ungraded: Reason | None = None
+
+    @property
+    def met_a_clock(self) -> bool:
+        return any(one.reason and one.reason.code == BY_CLOCK for one in self.checks)
 
     @property
     def broke_invariant(self) -> bool:

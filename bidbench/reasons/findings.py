@@ -50,6 +50,7 @@ SENTENCES = {
     "code_not_text": "code: must be one string",
     "check_hidden_test": "hidden test {number}",
     "code_out_of_cpu": "It ran out of CPU time.",
+    "code_out_of_time": "It spent too long inside built-in functions.",
     "code_out_of_memory": "It ran out of memory.",
     "code_threw": "It did not load, threw an error, or returned something that is not JSON.",
     "code_wrong_value": "It returned a wrong value.",

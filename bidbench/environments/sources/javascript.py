@@ -15,7 +15,8 @@ _DESCRIPTION = (
     "expression or of a top-level return: a string as it is, anything else as JSON. A promise "
     "is awaited. The global `sources` maps each source id to its full text, as in "
     'sources["some-id"]. Each call starts afresh, so no variable carries over. Limits per '
-    f"call: {LIMITS.cpu_s:g} s of CPU time, {LIMITS.memory_bytes >> 20} MiB of memory and "
+    f"call: {LIMITS.steps / 1e6:g} million steps (branches and calls, about 1 s of a tight loop), "
+    f"{LIMITS.cpu_s:g} s of CPU time, {LIMITS.memory_bytes >> 20} MiB of memory and "
     f"{LIMITS.output_bytes / 1e6:g} MB of output. There are no files, network, imports, "
     "timers, Intl or structuredClone. toLocaleString and localeCompare ignore locales and "
     "options. The time zone is UTC."

@@ -22,7 +22,7 @@ from bidbench.grading.json_grader import JsonGrader, settled_verdict, wrongly_bl
 from bidbench.grading.rules import HiddenTest, HiddenTests
 from bidbench.grading.scenario.plays import PLAYS_FILE
 from bidbench.isolation.js import BlockingEngine
-from bidbench.ledger.grades import Check, Verdict, check
+from bidbench.ledger.grades import BY_CLOCK, Check, Verdict, check
 from bidbench.model import validate
 from bidbench.reasons import because
 from bidbench.suite.case import Case
@@ -109,7 +109,7 @@ def run_hidden_tests(engine: BlockingEngine, tests: HiddenTests, code: str) -> l
     stopped = False
     for number, test in enumerate(tests.tests, 1):
         fault = "code_not_run" if stopped else _fault(engine, tests, test, code)
-        stopped = stopped or fault in _LIMITS.values()
+        stopped = stopped or fault in (*_LIMITS.values(), BY_CLOCK)
         label = because("check_hidden_test", number=number)
         checks.append(check(label, because(fault) if fault else None))
     return checks
@@ -118,6 +118,8 @@ def run_hidden_tests(engine: BlockingEngine, tests: HiddenTests, code: str) -> l
 def _fault(engine: BlockingEngine, tests: HiddenTests, test: HiddenTest, code: str) -> str:
     """The code of a reason, or nothing if the test passes."""
     evaluation = engine.call(code, tests.function, test.args)
+    if evaluation.by_clock:
+        return BY_CLOCK
     if evaluation.status != "value" or evaluation.text is None:
         return _LIMITS.get(evaluation.status, _THREW)
     try:

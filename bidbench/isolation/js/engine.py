@@ -34,9 +34,11 @@ class EngineError(BidbenchError):
 
 @dataclass(frozen=True)
 class ScriptLimits:
-    cpu_s: float = 1.0
+    # Only for built-ins, such as a sort, whose inner work takes no steps.
+    cpu_s: float = 20.0
     memory_bytes: int = 32 << 20
     output_bytes: int = 1_500_000
+    steps: int = 100_000_000
 
 
 LIMITS = ScriptLimits()
@@ -49,6 +51,8 @@ class Evaluation:
     text: str | None
     # The lines of `console.log`, each with its line end.
     logs: str = ""
+    # It was stopped by CPU time and not by steps, so another machine might let it finish.
+    by_clock: bool = False
 
 
 class BlockingEngine:
@@ -152,7 +156,7 @@ def _read(received: bytes, limits: ScriptLimits) -> Evaluation:
         raise EngineError("The JavaScript engine's server ended during a call.")
     exit_code, cpu_s = json.loads(ending)
     if -exit_code in _TIMERS and cpu_s >= limits.cpu_s:
-        return _stopped("cpu_limit", limits, "")
+        return _stopped("clock", limits, "")
     if -exit_code in _CRASHES:
         return Evaluation("error", "The script crashed the JavaScript engine.")
     if exit_code:
@@ -171,10 +175,12 @@ def _read(received: bytes, limits: ScriptLimits) -> Evaluation:
 
 
 def _stopped(
-    status: Literal["cpu_limit", "memory_limit"], limits: ScriptLimits, logs: str
+    by: Literal["steps", "clock", "memory"], limits: ScriptLimits, logs: str
 ) -> Evaluation:
     limit = {
-        "cpu_limit": f"{limits.cpu_s:g} s of CPU time",
-        "memory_limit": f"{limits.memory_bytes >> 20} MiB of memory",
-    }[status]
-    return Evaluation(status, f"The script was stopped at the limit of {limit}.", logs)
+        "steps": f"{limits.steps:,} steps (about 1 s of CPU time in a tight loop)",
+        "clock": f"{limits.cpu_s:g} s of CPU time",
+        "memory": f"{limits.memory_bytes >> 20} MiB of memory",
+    }[by]
+    text = f"The script was stopped at the limit of {limit}."
+    return Evaluation("memory_limit" if by == "memory" else "cpu_limit", text, logs, by == "clock")

@@ -19,16 +19,19 @@ from typing import Any, NoReturn
 import _quickjs
 
 from bidbench.isolation.forkserver.server import ForkServer
+from bidbench.isolation.js.steps import StepBudget
 
 STACK_BYTES = 4 << 20
 ADDRESS_SPACE_BYTES = 512 << 20
-# The kernel's timer counts in ticks and fires early under load, so it is set well past the limit.
-TIMER_FACTOR = 1.5
+# The kernel's timer counts in ticks and fires early under load, so it is set past the limit.
+TIMER_FACTOR = 1.25
 TIMER_SLACK_S = 0.05
+# Running a promise job takes about as long as this many steps.
+STEPS_PER_JOB = 100
 
 
 class ScriptRun:
-    """One job in a fresh context. QuickJS stops most scripts itself, and the kernel the rest."""
+    """One job in a fresh context. Its steps stop most scripts, and the kernel the rest."""
 
     def __init__(self, scripts: dict[str, str], request: dict[str, Any]) -> None:
         self.cpu_s: float = request["cpu_s"]
@@ -45,6 +48,7 @@ class ScriptRun:
             _peak_bytes() + self.memory_bytes - context.memory()["malloc_size"]
         )
         self.deadline_s: float = time.process_time() + self.cpu_s
+        self.steps = StepBudget(context, request["steps"])
 
     def run(self) -> dict[str, Any]:
         _lower(resource.RLIMIT_CPU, math.ceil(self.deadline_s + self.cpu_s) + 1)
@@ -55,36 +59,29 @@ class ScriptRun:
             # What a script can catch, the host has caught. This is a limit.
             first_line = str(error).partition("\n")[0]
             out_of_memory = "out of memory" in first_line or first_line == "null"
-            reply = {"limit": "memory_limit"} if out_of_memory else {"error": first_line}
-        if time.process_time() >= self.deadline_s:
-            reply = {"limit": "cpu_limit"}
+            reply = {"limit": "memory"} if out_of_memory else {"error": first_line}
+        if self.steps.left < 0:
+            reply = {"limit": "steps"}
         self.context.set_memory_limit(-1)
-        self.context.set_time_limit(-1)
+        self.steps.lift()
         return reply | {"logs": json.loads(self.phase("logs"))}
 
     def _attempt(self) -> dict[str, Any]:
         self.context.set_memory_limit(self.memory_bytes)
-        self._has_time()
         self.phase("start")
         was_full = self._filled(1)
-        while self._has_time() and self.context.execute_pending_job():
+        while self.steps.spend(STEPS_PER_JOB) and self.context.execute_pending_job():
             # Running out of memory only rejects a promise, which nothing may be waiting for.
             if not was_full and self._filled(1):
-                return {"limit": "memory_limit"}
-        if not self._has_time():
-            return {"limit": "cpu_limit"}
+                return {"limit": "memory"}
+        if self.steps.left < 0:
+            return {"limit": "steps"}
         # Writing the result out is not the script's use of memory.
         self.context.set_memory_limit(2 * self.memory_bytes)
         reply: dict[str, Any] = json.loads(self.phase("finish"))
         # With no memory left for an error object, QuickJS throws null.
         starved = reply.get("error") == "Uncaught null" and self._filled(0.5)
-        return {"limit": "memory_limit"} if starved else reply
-
-    def _has_time(self) -> bool:
-        """QuickJS restarts its budget on each entry, so it is told what is left."""
-        left_s = self.deadline_s - time.process_time()
-        self.context.set_time_limit(max(left_s, 0) + 0.001)
-        return left_s > 0
+        return {"limit": "memory"} if starved else reply
 
     def _filled(self, share: float) -> bool:
         return _peak_bytes() >= self.full_at_bytes - (1 - share) * self.memory_bytes

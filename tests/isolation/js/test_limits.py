@@ -23,6 +23,15 @@ SPINS = {
     "a thrown toString": "throw {toString(){for(;;){}}}",
     "a returned toJSON": "({toJSON(){for(;;){}}})",
 }
+IN_BUILT_INS = {
+    "printing big integers",
+    "joining with commas",
+    "joining with nothing",
+    "sorting a sparse array",
+    "searching a sparse array",
+    "a quadratic search",
+    "repeated sorts",
+}
 HOARDS = {
     "a filled array": "Array(1e9).fill(0).length",
     "a long string": "'x'.repeat(1e8).length",
@@ -72,6 +81,12 @@ def hasty():
 
 
 @pytest.fixture(scope="module")
+def counting():
+    with closing(BlockingEngine(ScriptLimits(steps=100_000))) as engine:
+        yield engine
+
+
+@pytest.fixture(scope="module")
 def patient():
     """With time to spare, so that a slow machine reaches the same other limit."""
     with closing(BlockingEngine(ScriptLimits(cpu_s=20))) as engine:
@@ -83,10 +98,9 @@ def test_a_runaway_script_stops_at_the_cpu_limit(hasty, name):
     assert hasty.evaluate(SPINS[name], {}).status == "cpu_limit"
 
 
-@pytest.mark.parametrize("name", ["a loop", "sorting a sparse array"])
-def test_the_default_limit_is_one_second(name):
+def test_the_default_limit_is_about_one_second():
     with closing(BlockingEngine()) as engine:
-        result = engine.evaluate(SPINS[name], {})
+        result = engine.evaluate(SPINS["a loop"], {})
     assert (result.status, "1 s of CPU" in result.text) == ("cpu_limit", True)
 
 
@@ -108,8 +122,8 @@ def test_a_value_crosses_the_boundary_exactly(patient, code):
     assert (result.status, result.text == VALUES[code]) == ("value", True)
 
 
-def test_logs_survive_a_stop(hasty):
-    assert hasty.evaluate("console.log('so far'); for(;;){}", {}).logs == "so far\n"
+def test_logs_survive_a_stop(counting):
+    assert counting.evaluate("console.log('so far'); for(;;){}", {}).logs == "so far\n"
 
 
 def test_the_largest_sources_leave_room_to_work(patient):
@@ -120,3 +134,27 @@ def test_the_largest_sources_leave_room_to_work(patient):
 def test_a_script_that_replaces_built_ins_is_still_reported(patient):
     code = "JSON.stringify = String.prototype.slice = Object.prototype.toJSON = () => 1; 'kept'"
     assert patient.evaluate(code, {}).text == "kept"
+
+
+def test_the_limit_falls_at_the_same_turn_of_a_loop_however_slow_each_turn_is():
+    def last_turn(work):
+        code = f"for (let i = 1; ; i++) {{ 'x'.repeat({work}); if (i % 100 == 0) console.log(i) }}"
+        result = engine.evaluate(code, {})
+        assert (result.status, result.by_clock) == ("cpu_limit", False)
+        return int(result.logs.split()[-1])
+
+    with closing(BlockingEngine(ScriptLimits(steps=100_000))) as engine:
+        turns = {last_turn(work) for work in (2, 2, 10_000)}
+    assert len(turns) == 1
+    assert 45_000 < turns.pop() < 55_000, "a turn is two steps"
+
+
+@pytest.mark.parametrize("name", [name for name in SPINS if name not in IN_BUILT_INS])
+def test_steps_stop_a_script_long_before_the_clock(counting, name):
+    result = counting.evaluate(SPINS[name], {})
+    assert (result.status, result.by_clock) == ("cpu_limit", False)
+
+
+def test_the_clock_stops_work_inside_a_built_in_and_says_so(hasty):
+    result = hasty.evaluate(SPINS["sorting a sparse array"], {})
+    assert (result.by_clock, "0.05 s of CPU" in result.text) == (True, True)
