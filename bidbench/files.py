@@ -1,8 +1,10 @@
 """Reading the text files that people write."""
 
 import json
+import re
 import tomllib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,17 @@ from bs4.dammit import UnicodeDammit
 from bidbench.errors import InputError
 
 MAX_FILE_BYTES = 16 << 20
+MAX_TOML_BYTES = 4 << 20
+# The TOML parser's time and memory grow with the square of a key's parts.
+MAX_KEY_PARTS = 32
+MAX_KEY_DOTS = 100_000
+_TOML_TEXT = re.compile(
+    r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+",
+    re.DOTALL,
+)
+# Two dots or more, which no number has.
+_DOTTED_KEY = re.compile(r"\.(?:[\w \t-]*+\.)++")
 # What a file manager leaves in a folder that was only looked at.
 CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -32,17 +45,33 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    table: dict[str, Any] = _parse(path, "TOML", tomllib.loads)
+    table: dict[str, Any] = _parse(path, "TOML", partial(_toml, path), MAX_TOML_BYTES)
     return table
+
+
+def _toml(path: Path, text: str) -> dict[str, Any]:
+    bare = _TOML_TEXT.sub(lambda found: "\n" * found[0].count("\n"), text)
+    total = 0
+    for key in _DOTTED_KEY.finditer(bare):
+        total += (dots := key[0].count("."))
+        if dots >= MAX_KEY_PARTS or total > MAX_KEY_DOTS:
+            line = bare.count("\n", 0, key.start()) + 1
+            raise InputError(
+                f"{path}: line {line}: a dotted key may have {MAX_KEY_PARTS} parts, and a file's "
+                f"keys {MAX_KEY_DOTS:,} dots in all. If this is text, put it in quotes."
+            )
+    return tomllib.loads(text)
 
 
 def read_json(path: Path, **options: Any) -> Any:
     return _parse(path, "JSON", lambda text: json.loads(text, **options))
 
 
-def _parse(path: Path, language: str, loads: Callable[[str], Any]) -> Any:
+def _parse(
+    path: Path, language: str, loads: Callable[[str], Any], max_bytes: int = MAX_FILE_BYTES
+) -> Any:
     try:
-        return loads(read_text(path))
+        return loads(read_text(path, max_bytes))
     except RecursionError:
         raise InputError(f"{path}: nested too deeply.") from None
     except ValueError as error:

@@ -1,6 +1,7 @@
 """Loading the public half of a suite."""
 
 import re
+import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import partial
@@ -17,6 +18,8 @@ from bidbench.text import utf16_length
 MAX_SOURCE_LENGTH = 500_000
 # All sources are preloaded into each JavaScript call, and must leave it room to work.
 MAX_CASE_LENGTH = 4_000_000
+# Of each text that goes to the model unasked, and so is paid for in every request.
+MAX_PROMPT_LENGTH = 500_000
 _CASE_ID = re.compile(r"[^\W_][\w .+-]{0,99}")
 
 
@@ -56,10 +59,28 @@ def load_case(folder: Path) -> Case:
     table = read_toml(file)
     _check_layout(table, file)
     case = validate(Case, _resolved(table, file) | {"id": folder.name}, file)
-    sources = {id: _source(file, f"sources.{id}", name) for id, name in case.sources.items()}
-    if sum(map(len, sources.values())) > MAX_CASE_LENGTH:
-        raise InputError(f"{file}: sources: together they pass {MAX_CASE_LENGTH:,} characters.")
+    _check_lengths(case, file)
+    sources, length = {}, 0
+    for id, name in case.sources.items():
+        # Interned, so that a file which many cases share is held once.
+        sources[id] = sys.intern(_source(file, f"sources.{id}", name))
+        if (length := length + len(sources[id])) > MAX_CASE_LENGTH:
+            raise InputError(f"{file}: sources: together they pass {MAX_CASE_LENGTH:,} characters.")
     return case.model_copy(update={"sources": sources})
+
+
+def _check_lengths(case: Case, file: Path) -> None:
+    told = {
+        "prompt": case.prompt,
+        "instructions": case.instructions or "",
+        "caller": case.caller.model_dump_json() if case.caller else "",
+    }
+    for field, text in told.items():
+        if len(text) > MAX_PROMPT_LENGTH:
+            raise InputError(
+                f"{file}: {field}: it has {len(text):,} characters, and the limit is "
+                f"{MAX_PROMPT_LENGTH:,}. Shorten it, or put its documents under [sources]."
+            )
 
 
 def _check_layout(table: dict[str, Any], file: Path) -> None:
