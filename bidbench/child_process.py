@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import signal
 import subprocess
 import sys
 import threading
@@ -30,6 +31,9 @@ def child_process(
 
 def _exit_with_parent(pipe: int) -> None:
     os.read(pipe, 1)
+    # One that leads a process group takes the programs that it started along.
+    if os.getpgrp() == os.getpid():
+        os.killpg(0, signal.SIGKILL)
     os._exit(1)
 
 

@@ -1,5 +1,6 @@
 """Finding the pinned version of a CLI, or fetching it into the user's cache."""
 
+import fcntl
 import hashlib
 import os
 import re
@@ -13,6 +14,7 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from bidbench.agents import find_agent
 from bidbench.agents.base import Agent, Program
+from bidbench.agents.npm import find_npm, npm_install
 from bidbench.errors import InputError
 from bidbench.gateway.providers import providers
 from bidbench.ledger.manifest import Build
@@ -30,8 +32,7 @@ def install(agent_name: str, version: str, say: Callable[[str], None]) -> Instal
     folder = cache_dir() / "agents" / f"{agent.name}-{version}"
     program = _on_path(agent, version) or _cached(agent, version, folder)
     if program is None:
-        say(f"Fetching {agent.package}@{version} through npm.")
-        _fetch(agent, version, folder)
+        _fetch(agent, version, folder, say)
         program = _cached(agent, version, folder)
     if program is None:
         raise InputError(
@@ -105,30 +106,31 @@ def _version(program: Program) -> str:
     return found[0].decode() if found else ""
 
 
-def _fetch(agent: Agent, version: str, folder: Path) -> None:
-    wanted = f"{agent.package}@{version}"
-    if (npm := shutil.which("npm")) is None:
-        raise InputError(f"{wanted} is not installed. Install it, or npm so that bidbench can.")
+def _fetch(agent: Agent, version: str, folder: Path, say: Callable[[str], None]) -> None:
+    """Only a download that runs enters the cache, where it replaces one that doesn't."""
+    wanted, partial = f"{agent.package}@{version}", Path(f"{folder}.partial")
+    find_npm(wanted)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder.parent) as scratch:
-        prefix = Path(scratch, "prefix")
-        options = ["--ignore-scripts", "--no-audit", "--no-fund", "--include=optional"]
-        done = subprocess.run(
-            [npm, "install", "--prefix", str(prefix), "--loglevel=error", *options, wanted],
-            env=without_credentials(),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
-        if done.returncode:
-            said = " ".join(done.stderr.splitlines()[:2])
-            raise InputError(f"version: npm could not fetch {wanted}. Check the config. {said}")
+    with Path(f"{folder}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        # Another bidbench may have fetched it meanwhile.
+        if _cached(agent, version, folder):
+            return
+        say(f"Fetching {wanted} through npm.")
+        shutil.rmtree(partial, ignore_errors=True)
         try:
-            prefix.rename(folder)
-        except OSError:
-            # Another bidbench may have fetched it meanwhile.
-            if not folder.is_dir():
-                raise
+            npm_install(wanted, partial, without_credentials())
+            # A CLI's binary is an optional package, and npm succeeds though its download was cut.
+            program = agent.program(partial / "node_modules")
+            if program is None or _version(program) != version:
+                raise InputError(
+                    f"npm fetched {wanted}, but no {agent.command} in it runs here. If the "
+                    "download was cut short, try again: nothing of it was kept."
+                )
+            shutil.rmtree(folder, ignore_errors=True)
+            partial.rename(folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
 
 
 def _digest(program: Program) -> str:
