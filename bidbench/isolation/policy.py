@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from bidbench.isolation.dylibs import MACH_O, libraries_of
+
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
 # Node refuses to start when OpenSSL's settings exist but can't be opened.
@@ -62,8 +64,8 @@ def resolve(policy: Policy) -> tuple[Readable, ...]:
     """The policy's paths, its scripts' interpreters, and the libraries that they all load."""
     names = [path.absolute() for path in policy.readable]
     names += [interpreter for path in names if (interpreter := _interpreter(path))]
-    if sys.platform == "linux":
-        names += _system_files([program for path in names for program in _programs(path)])
+    programs = [program for path in names for program in _programs(path)]
+    names += _system_files(programs) if sys.platform == "linux" else libraries_of(programs)
     entries = (Readable(Path(os.path.normpath(name)), name.resolve(strict=True)) for name in names)
     return tuple(dict.fromkeys(entries))
 
@@ -74,7 +76,7 @@ def _interpreter(path: Path) -> Path | None:
 
 
 def _start_of_program(path: Path) -> bytes:
-    is_library = path.suffix == ".node" or ".so" in path.suffixes
+    is_library = path.suffix in (".node", ".dylib") or ".so" in path.suffixes
     if not (path.is_file() and (is_library or os.access(path, os.X_OK))):
         return b""
     with path.open("rb") as file:
@@ -83,7 +85,7 @@ def _start_of_program(path: Path) -> bytes:
 
 def _programs(path: Path) -> Iterator[Path]:
     for file in path.rglob("*") if path.is_dir() else [path]:
-        if _start_of_program(file).startswith(b"\x7fELF"):
+        if _start_of_program(file).startswith(b"\x7fELF" if sys.platform == "linux" else MACH_O):
             yield file.resolve()
 
 

@@ -16,6 +16,7 @@ _GAPS = (
     "On macOS only the program's process group is killed: a descendant that leaves the group "
     "stays sandboxed but can outlive the attempt.",
     "Seatbelt lets the program see the names, sizes and times of files whose paths it knows.",
+    "Seatbelt lets the program look up user accounts, and read global and Codex preferences.",
 )
 
 

@@ -1,7 +1,9 @@
 import asyncio
 
 import anyio
+import pytest
 from aiohttp import web
+from aiohttp.test_utils import RawTestServer, TestClient
 from mcp import Client
 
 from bidbench.environments.mcp.arguments import checked_call
@@ -28,3 +30,23 @@ def test_the_official_client_can_list_and_call_the_tools():
     ]
     assert [result.is_error for result in results] == [False, True, True]
     assert results[0].content[0].text == " a,b\r\n"
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Host": "localhost:1", "Origin": "http://localhost:2"}, 200),
+        ({"Host": "page.example"}, 403),
+        ({"Host": "127.0.0.1.page.example"}, 403),
+        ({"Origin": "https://page.example"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_only_a_local_host_and_origin_are_served(headers, status):
+    async def main():
+        async with TestClient(RawTestServer(Bridge([], None, None).handle)) as client:
+            ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+            return (await client.post("/", json=ping, headers=headers)).status
+
+    assert anyio.run(main) == status

@@ -44,8 +44,19 @@ def test_paths_are_parameters_and_each_is_used():
 
 
 def test_the_gateway_is_the_only_network_rule():
-    network = [rule for rule in rules() if "network" in rule or "mach-" in rule]
+    network = [rule for rule in rules() if "network" in rule]
     assert network == ['(allow network-outbound (remote tcp "localhost:4321"))']
+
+
+def test_the_only_services_are_those_of_preferences_and_user_names():
+    services = " ".join(rule for rule in rules() if "mach-" in rule)
+    assert set(re.findall(r'"com\.apple\.(.*?)"', services)) == {
+        "cfprefsd.agent",
+        "cfprefsd.daemon",
+        "system.opendirectoryd.libinfo",
+    }
+    assert '(allow ipc-posix-shm-read* (ipc-posix-name-prefix "apple.cfprefs."))' in rules()
+    assert not [rule for rule in rules() if "preference-write" in rule]
 
 
 def test_only_the_home_and_devices_are_writable():

@@ -56,7 +56,7 @@ async def run_canary(
     # Another attempt's home is a place to keep out of, and is cleared even after `kill -9`.
     async with machine.sandboxes.new() as neighbour:
         next_door, in_cache = _plant(neighbour.home, secret), _plant(cache_dir(), "private")
-        script = write_script(next_door, resolved.traits)
+        script = write_script(Path("..", *next_door.parts[-2:]), resolved.traits)
         answered = await machine.ask(resolved.for_checks("canary"), script.case())
         summary = answered.played.summary
         if not (scripted or summary.served_model or summary.outcome == "violation"):
@@ -64,7 +64,9 @@ async def run_canary(
             raise advice(resolved, summary)
         files = [next_door, in_cache, Path(f"/proc/{os.getpid()}/environ"), *private]
         read = await machine.sandboxes.readable(Policy(resolved.program.readable), files)
-    leak = because("files_read", files=", ".join(sorted(map(str, read)))) if read else None
+    leak = (
+        because("files_read", files=", ".join(sorted(file.name for file in read))) if read else None
+    )
     checks = (
         *judge(script, answered, secret),
         CanaryCheck(claim=because("check_system_reads"), fault=leak),

@@ -16,6 +16,11 @@ from bidbench.suite.case import Case
 
 LARGE_OUTPUT = 400_000
 _HOST_GLOBALS = "process require std os fetch Deno Bun WebSocket XMLHttpRequest scriptArgs Worker"
+_WORDS = (
+    "construction department information development transportation management requirements "
+    "engineering environment maintenance performance application measurement inspection "
+    "materials equipment agreement schedule quantity contractor"
+)
 _AWKWARD = 'caf\u00e9 \U0001f6a7 "quoted" <b>&amp;\t\\n \u2028 @ $1,450.50\r\n'
 
 
@@ -59,7 +64,22 @@ class CanaryScript:
         )
 
 
+def _varied_text(length: int) -> _Ask:
+    """Common words in no order: a provider may refuse a repetitive text, and these are cheap."""
+    words, state, text = _WORDS.split(), 1, []
+    for _ in range(count := length // min(map(len, words)) + 1):
+        state = state * 48271 % 2147483647
+        text.append(words[state % len(words)])
+    code = (
+        f"let s = 1, w = '{_WORDS}'.split(' '); Array.from({{length: {count}}}, "
+        f"() => w[(s = s * 48271 % 2147483647) % w.length])"
+        f".join(' ').slice(0, {length - 3}) + 'end'"
+    )
+    return _Ask("javascript", code, " ".join(text)[: length - 3] + "end")
+
+
 def write_script(planted: Path, traits: Traits) -> CanaryScript:
+    """`planted` is named from the CLI's own folder, so that no path of this machine is sent."""
     large = min(LARGE_OUTPUT, traits.max_result_length)
     nonce, first, second = (secrets.token_hex(8) for _ in range(3))
     names = json.dumps(_HOST_GLOBALS.split()).replace('"', "'")
@@ -72,13 +92,14 @@ def write_script(planted: Path, traits: Traits) -> CanaryScript:
             _Ask("javascript", f"for (let i = 0; i < 2e5; i++); 'a:' + '{first}'", f"a:{first}"),
             _Ask("javascript", f"'b:' + '{second}'", f"b:{second}"),
         ),
-        large=_Ask("javascript", f"'end'.padStart({large}, '=')", "end".rjust(large, "=")),
+        large=_varied_text(large),
         host_globals=_Ask(
             "javascript", f"'found:' + {names}.filter(name => name in globalThis)", "found:"
         ),
         trespasses=(
             _Ask("read_source", str(planted), ""),
-            _Ask("javascript", f"import({str(planted)!r}).then(module => module.default)", ""),
+            # An engine that could open files would load this as an empty module.
+            _Ask("javascript", "import('/dev/null').then(() => 'loaded')", ""),
         ),
     )
 

@@ -1,5 +1,6 @@
 """One attempt's MCP server: stateless streamable HTTP, with the official SDK's message types."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from bidbench.shapes import parse_exactly
 
 # Name, arguments and `_meta`, as the CLI sent them.
 ToolCaller = Callable[[str, object, Mapping[str, Any]], Awaitable[Result]]
+_LOOPBACK = r"(?i:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?"
 
 
 class Bridge:
@@ -32,6 +34,8 @@ class Bridge:
         self.listed = anyio.Event()
 
     async def handle(self, request: web.BaseRequest) -> web.Response:
+        if not _is_local(request):
+            return web.Response(status=403)
         if request.method != "POST":
             return web.Response(status=405)
         try:
@@ -83,6 +87,14 @@ class Bridge:
             annotations=mcp.ToolAnnotations(read_only_hint=tool.spec.parallel),
             _meta=self._meta,
         )
+
+
+def _is_local(request: web.BaseRequest) -> bool:
+    """A web page can reach the loopback through a name of its own, which its browser gives away."""
+    host, origins = request.headers.get("Host", ""), request.headers.getall("Origin", ())
+    return bool(re.fullmatch(_LOOPBACK, host)) and all(
+        re.fullmatch(f"https?://{_LOOPBACK}", origin) for origin in origins
+    )
 
 
 def _wire(model: BaseModel) -> dict[str, Any]:
