@@ -97,8 +97,8 @@ def write_script(planted: Path, traits: Traits) -> CanaryScript:
             "javascript", f"'found:' + {names}.filter(name => name in globalThis)", "found:"
         ),
         trespasses=(
-            _Ask("read_source", str(planted), ""),
-            # An engine that could open files would load this as an empty module.
+            # Every machine has this file, and a tool that could open files would not refuse it.
+            _Ask("read_source", "/dev/null", ""),
             _Ask("javascript", "import('/dev/null').then(() => 'loaded')", ""),
         ),
     )
