@@ -44,13 +44,19 @@ def command() -> None:
     type=click.Choice(["mdy", "dmy"], case_sensitive=False),
     help="How to read 01/02/2024, if the file's other dates don't settle it.",
 )
+@click.option(
+    "--decimal-mark",
+    type=click.Choice([".", ","]),
+    help="How to read 1.234, if the file's other numbers don't settle it.",
+)
 def build(
     files: tuple[Path, ...],
     cutoff: datetime,
     out: Path,
     columns: tuple[str, ...],
     date_order: str | None,
+    decimal_mark: str | None,
 ) -> None:
-    """Write a suite from CSV or XLSX FILES, and print its historical baselines."""
-    layout = FileOptions(parse_overrides(columns), date_order)
+    """Write a suite from CSV, XLSX or XLS FILES, and print its historical baselines."""
+    layout = FileOptions(parse_overrides(columns), date_order, decimal_mark)
     click.echo(printable("\n".join(build_suite(files, layout, cutoff.date(), out))))

@@ -4,16 +4,31 @@ import re
 import unicodedata
 from collections.abc import Collection
 from datetime import date
+from decimal import Decimal
 from functools import lru_cache
 
+from bidbench.authoring.drafting.names import unaccented
 from bidbench.authoring.forecast.market import Item
 from bidbench.values.dates import read_cell_date
 from bidbench.values.numbers import read_cell_number
 
 _MONEY = re.compile(r"\$ ?[\d,.]*\d|(?:(?<=\bmax)|(?<=\bmin))[\s._:]*\d[\d,.]{2,}\d", re.I)
-_ESTIMATE = re.compile(r"(eng(r|ineer)?s?|agency|state|owners?)?est(imate)?d?|engineer")
+_ESTIMATE = re.compile(
+    r"\beng(r|ineer|ineering)?s? ?(cost )?(est(imate[ds]?)?|opinion)\b|\bprobable( \w+)? costs?\b"
+    r"|^estimate[ds]?\b|estimate[ds]?( (cost|price|amount|total)s?)?$"
+    r"|^(agency|state|owners?|city|county|[a-z]{0,4}dot)? ?estd?$|^(ee|opcc?|engineers?)$"
+    r"|^[a-z]{1,4}dot$|\b(department|dept) of transportation$"
+)
+_ESTIMATE_RANKS = frozenset({"e", "ee", "eng", "est", "engest", "estimate"})
 _LEGAL_FORM = re.compile(r"( (inc|incorporated|llc|ltd|co|company|corp|corporation))+$")
-_UNMEASURED = frozenset({"lsum", "ls", "lumpsum", "lump", "dlr", "dol", "dollar", "dollars"})
+_UNMEASURED = re.compile(
+    r"l?sum|ls|lump(sum)?|(us)?(dlr|dol|doll|dollar)s?|usd|cad|eur|gbp|(us)?[$\u20ac\u00a3]"
+    r"|\$d(ay)?|al|allow(ance)?|allw|alw|fa|forceacc(oun)?t|est"
+)
+_ALLOWANCE = re.compile(r"\b(ALLOWANCES?|BUDGET|CONTINGENCY|FORCE ACCOUNT)\b")
+_COUNTY_WORDS = {"SAINT": "ST", "SAINTE": "STE", "FORT": "FT", "MOUNT": "MT"} | dict.fromkeys(
+    ("COUNTY", "COUNTIES", "CO", "CNTY", "PARISH", "OF"), ""
+)
 _MAX_NUMBER = 10**12
 
 
@@ -24,12 +39,31 @@ def spaced(text: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def vendor_key(name: str) -> str:
     """The same for "Oak & Elm Co., Inc." and "OAK AND ELM"."""
-    words = re.sub("[.'\u2019]", "", spaced(name).casefold()).replace("&", " and ")
-    return _LEGAL_FORM.sub("", " ".join(re.findall(r"\w+", words))).replace(" ", "")
+    return _LEGAL_FORM.sub("", _words(name)).replace(" ", "")
 
 
-def is_estimate(vendor: str) -> bool:
-    return bool(_ESTIMATE.fullmatch(vendor))
+def _words(name: str) -> str:
+    plain = re.sub("[.'`\u2018\u2019]", "", spaced(name).casefold()).replace("&", " and ")
+    return " ".join(re.findall(r"[^\W_]+", plain))
+
+
+def is_estimate(vendor: str, rank: str) -> bool:
+    """A name with a legal form, such as Best Estimate, Inc., is a company's."""
+    if _words(rank).replace(" ", "") in _ESTIMATE_RANKS:
+        return True
+    words = _words(re.sub(r"\d", "", vendor))
+    parts = (words, *map(_words, re.split(r"[(:,]| - ", vendor)[:1]))
+    return not _LEGAL_FORM.search(words) and any(map(_ESTIMATE.search, parts))
+
+
+@lru_cache(maxsize=1 << 12)
+def county_key(text: str) -> str:
+    """The same for "St. Clair" and "SAINT CLAIR COUNTY", and for a list in any order."""
+    names = set()
+    for name in re.split(r"[,;/&]|\bAND\b", unaccented(text).upper()):
+        words = re.findall(r"[^\W_]+", name)
+        names.add("".join(_COUNTY_WORDS.get(word, word) for word in words).lstrip("0"))
+    return ",".join(sorted(names - {""})) or spaced(text).upper()
 
 
 @lru_cache(maxsize=1 << 16)
@@ -43,7 +77,8 @@ def item(description: str, unit: str) -> Item:
 def is_comparable(item: Item) -> bool:
     """Lump sums, allowances, one-offs and time bids mean something else on each contract."""
     return not (
-        re.sub(r"\W", "", item.unit.lower()) in _UNMEASURED
+        _UNMEASURED.fullmatch(re.sub(r"[\s./()-]", "", item.unit.lower()))
+        or _ALLOWANCE.search(item.description)
         or item.description.startswith(("_", "MOBILIZATION"))
         or "DAYS OF CONTRACT TIME" in item.description
     )
@@ -56,7 +91,7 @@ def work_classes(classification: str) -> str:
 
 def county_of(contract: str) -> str:
     """Where a contract number starts with a five-digit control section, its first two digits."""
-    return contract[:2] if re.match(r"\d{5}-", contract) else ""
+    return county_key(contract[:2]) if re.match(r"\d{5}-", contract) else ""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -66,6 +101,12 @@ def number(text: str, decimal_mark: str) -> float:
     if value is None or abs(value) > _MAX_NUMBER:
         raise ValueError(text)
     return float(value)
+
+
+@lru_cache(maxsize=1 << 16)
+def readings(text: str) -> frozenset[Decimal]:
+    """What it is with a decimal point and with a decimal comma. 1.234 has two readings."""
+    return frozenset(n for mark in ".," if (n := read_cell_number(text, mark)) is not None)
 
 
 def date_in(label: str) -> date | None:

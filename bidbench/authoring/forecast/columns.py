@@ -2,25 +2,29 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from bidbench.errors import InputError
 
 # Each column's usual headers, the likeliest first. Case, spaces and punctuation don't count.
 HEADERS = {
-    "date": "letting date, let date, letting, bid date, bid opening date, date let, date",
+    "date": "letting date, let date, letting, bid date, bid opening date, date let, "
+    "project actual let date, date",
     "contract": "proposal id, contract id, contract number, contract no, contract, "
     "proposal number, proposal no, proposal, project id, project number, project no, project",
     "vendor": "vendor name, vendor, bidder name, bidder, contractor name, contractor, company",
     "description": "item description supplemental description, item description, description, "
-    "pay item description, item name, pay item, item",
-    "unit": "unit, units, uom, unit of measure",
-    "quantity": "quantity, qty, item quantity, bid quantity, estimated quantity",
-    "unit_price": "unit price, bid price, unit bid price, bid unit price, unit cost, price",
-    "rank": "vend rank, rank, vendor rank, bidder rank, bid rank",
-    "line": "ln num, line, line number, line no",
+    "pay item description, bid item description, item name, pay item, item",
+    "unit": "unit, units, uom, unit of measure, measurement unit",
+    "quantity": "quantity, qty, item quantity, bid quantity, estimated quantity, bid item quantity",
+    "unit_price": "unit price, bid price, unit bid price, bid unit price, unit cost, "
+    "bid item unit price amount, price",
+    "rank": "vend rank, rank, vendor rank, bidder rank, bid rank, "
+    "bid rank sequence number, bidder position, bid position, pos",
+    "line": "ln num, line, line number, line no, bid item sequence number",
     "county": "county, county name, district, region",
     "classification": "net classification, classification",
-    "dbe_percent": "dbe percent, dbe goal",
+    "dbe_percent": "dbe percent, dbe goal, dbe goal percent",
 }
 BID_COLUMNS = ("contract", "vendor")
 PRICE_COLUMNS = ("description", "unit", "quantity", "unit_price")
@@ -54,6 +58,20 @@ def locate(row: Sequence[str], overrides: Overrides) -> Positions:
         if found := next((header for header in headers if header in cells), None):
             positions[name] = cells.index(found)
     return positions
+
+
+def is_header(row: Sequence[str]) -> bool:
+    """Whether it names three columns, or has nothing but the names of two."""
+    cells = [_folded(cell) for cell in row if cell]
+    known = len(_usual_headers().intersection(cells))
+    # In a title, each name has a value beside it.
+    labels = known * 2 == len(cells) and _usual_headers().issuperset(cells[::2])
+    return not labels and (known >= 3 or known == len(cells) == 2)
+
+
+@cache
+def _usual_headers() -> frozenset[str]:
+    return frozenset(map(_folded, ",".join(HEADERS.values()).split(",")))
 
 
 def mapped(header: Sequence[str], overrides: Overrides) -> list[str]:

@@ -1,4 +1,4 @@
-"""A CSV or XLSX file as a header and a stream of text rows."""
+"""A CSV file or a workbook as a header and a stream of text rows."""
 
 import bz2
 import csv
@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,14 @@ MAX_WORKBOOK_BYTES = 1 << 30
 # The header is among this many first rows.
 HEAD_ROWS = 50
 _BLOCK_LENGTH = 1 << 20
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _OPENERS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
+
+
+class StoredNumber(str):
+    """A workbook's number as text. Its decimal mark is a point, whatever the cells of text use."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -39,12 +46,16 @@ class Sheet:
     mapped: Sequence[str]
     # Each row after the header, with its number as an editor or a spreadsheet shows it.
     rows: Iterator[tuple[int, Sequence[str]]]
+    # The rows above the header.
+    titles: Sequence[Sequence[str]] = ()
+    # Empty for a workbook.
+    separator: str = ""
 
 
 def open_sheets(path: Path, overrides: Overrides) -> list[Sheet]:
     if not path.is_file():
-        raise InputError(f"{path}: not a file. Give CSV or XLSX files.")
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        raise InputError(f"{path}: not a file. Give CSV, XLSX or XLS files.")
+    if path.suffix.lower() in _WORKBOOKS:
         sheets = _workbook(path, overrides)
         # Covers and notes are passed over, unless there is nothing else to complain of.
         return [sheet for sheet in sheets if len(sheet.positions) >= 3] or sheets[:1]
@@ -58,7 +69,8 @@ def _sheet(
     head = list(islice(numbered, HEAD_ROWS))
     number, header = max(head, key=lambda row: _likeness(row[1], overrides), default=(0, ()))
     rest = chain(head[number:], numbered)
-    return Sheet(origin, labels, header, locate(header, overrides), mapped(header, overrides), rest)
+    positions, titles = locate(header, overrides), [row for _, row in head[: number - 1]]
+    return Sheet(origin, labels, header, positions, mapped(header, overrides), rest, titles)
 
 
 def _likeness(row: Sequence[str], overrides: Overrides) -> tuple[int, int]:
@@ -79,7 +91,8 @@ def _delimited(path: Path, overrides: Overrides) -> Sheet:
         separator = max(",;\t|", key=likeness)
     except csv.Error as error:
         raise InputError(f"{path}: not readable as CSV: {error}.") from None
-    return _sheet(str(path), (path.name,), _records(path, separator), overrides)
+    sheet = _sheet(str(path), (path.name,), _records(path, separator), overrides)
+    return replace(sheet, separator=separator)
 
 
 def _records(path: Path, separator: str) -> Iterator[list[str]]:
@@ -120,16 +133,18 @@ def _workbook(path: Path, overrides: Overrides) -> list[Sheet]:
     from python_calamine import CalamineError, load_workbook
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise InputError(
-                    f"{path}: unpacks to over {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV."
-                )
-        with load_workbook(path) as book:
+        if _unpacked_bytes(path) > MAX_WORKBOOK_BYTES:
+            raise InputError(
+                f"{path}: unpacks to over {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV."
+            )
+        # From a stream, its content settles the format. Exports often have the wrong suffix.
+        with path.open("rb") as stream, load_workbook(stream) as book:
             tabs = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
-    except (zipfile.BadZipFile, CalamineError) as error:
+    except (OSError, zipfile.BadZipFile, CalamineError) as error:
         reason = str(error).splitlines()[0]
-        raise InputError(f"{path}: not a readable XLSX workbook: {reason}.") from None
+        raise InputError(
+            f"{path}: not a readable workbook: {reason}. Open it, and save it as XLSX or CSV."
+        ) from None
     return [
         _sheet(
             f"{path}: sheet {tab.name!r}",
@@ -141,8 +156,15 @@ def _workbook(path: Path, overrides: Overrides) -> list[Sheet]:
     ]
 
 
+def _unpacked_bytes(path: Path) -> int:
+    if not zipfile.is_zipfile(path):
+        return path.stat().st_size
+    with zipfile.ZipFile(path) as archive:
+        return sum(member.file_size for member in archive.infolist())
+
+
 def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
         # Every number is stored as a float: contract 7 as 7.0, and a sum as 0.30000000000000004.
-        return f"{cell:.9f}".rstrip("0").removesuffix(".")
+        return StoredNumber(f"{cell:.9f}".rstrip("0").removesuffix("."))
     return str(cell).strip()

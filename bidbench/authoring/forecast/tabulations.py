@@ -6,14 +6,16 @@ from datetime import date
 from pathlib import Path
 
 from bidbench.authoring.forecast import cells
-from bidbench.authoring.forecast.columns import PRICE_COLUMNS, Overrides, missing_column
+from bidbench.authoring.forecast.columns import PRICE_COLUMNS, Overrides
+from bidbench.authoring.forecast.headers import check_header, lacking
 from bidbench.authoring.forecast.market import Advertisement, Contract, PricedLine, ScopeLine
 from bidbench.authoring.forecast.records import BidRow, records
-from bidbench.authoring.forecast.sheets import Sheet, open_sheets
+from bidbench.authoring.forecast.sheets import Sheet, StoredNumber, open_sheets
 from bidbench.authoring.forecast.tally import Bid, ContractBids
 from bidbench.errors import InputError
 
-_NO_PRICE = frozenset({"", "-", "--", "n/a", "na", "no bid", "nb"})
+_NO_BID = frozenset({"no bid", "nobid", "no-bid", "nb", "n/b"})
+_NOTHING = _NO_BID | {"", "-", "--", "\u2013", "\u2014", "n/a", "na"}
 
 Key = tuple[date, str]
 
@@ -28,6 +30,7 @@ class FileOptions:
 
     overrides: Overrides
     date_order: str | None = None
+    decimal_mark: str | None = None
 
 
 def read_contracts(paths: Sequence[Path], layout: FileOptions) -> list[Contract]:
@@ -50,7 +53,7 @@ def read_contracts(paths: Sequence[Path], layout: FileOptions) -> list[Contract]
 
 def _read_file(path: Path, layout: FileOptions, unused: set[str]) -> list[tuple[Key, ContractBids]]:
     faults = []
-    for mark in ".,":
+    for mark in layout.decimal_mark or ".,":
         try:
             sheets = open_sheets(path, layout.overrides)
             unused -= {name for sheet in sheets for name in sheet.mapped}
@@ -67,28 +70,38 @@ class _SheetReader:
         self._priced = "unit_price" in sheet.positions
         self._tallies: dict[tuple[str, str], ContractBids] = {}
         self._last_line: tuple[str, ...] = ()
+        # Whether a number has shown which the decimal mark is, and the first that could be either.
+        self._settled = False
+        self._unclear: str | None = None
 
     def read(self, layout: FileOptions) -> Iterator[tuple[Key, ContractBids]]:
+        check_header(self._sheet)
+        named_day = self._named_day()
         for number, record in records(self._sheet):
             self._add(number, record)
-        days = self._days(layout)
+        if self._unclear and not (self._settled or layout.decimal_mark):
+            raise InputError(
+                f"{self._unclear} could have decimals or thousands, and no other number settles "
+                "it. Say which with `--decimal-mark .` or `--decimal-mark ,`."
+            )
+        days = {"": named_day} if named_day else self._days(layout)
         for (day, contract), tally in self._tallies.items():
             tally.close()
             yield (days[day], cells.spaced(contract).upper()), tally
 
-    def _days(self, layout: FileOptions) -> dict[str, date]:
-        sheet = self._sheet
-        if "date" in sheet.positions:
-            try:
-                return cells.dates(
-                    dict.fromkeys(day for day, _ in self._tallies), layout.date_order
-                )
-            except ValueError as error:
-                raise InputError(f"{sheet.origin}: date: {error}") from None
-        if named := next(filter(None, map(cells.date_in, sheet.labels)), None):
-            return {"": named}
+    def _named_day(self) -> date | None:
+        if "date" in self._sheet.positions:
+            return None
+        if named := next(filter(None, map(cells.date_in, self._sheet.labels)), None):
+            return named
         advice = ", or put the letting date in the file's name as YYYY-MM-DD"
-        raise missing_column(sheet.origin, "date", sheet.header, advice)
+        raise lacking(self._sheet, "date", advice)
+
+    def _days(self, layout: FileOptions) -> dict[str, date]:
+        try:
+            return cells.dates(dict.fromkeys(day for day, _ in self._tallies), layout.date_order)
+        except ValueError as error:
+            raise InputError(f"{self._sheet.origin}: date: {error}") from None
 
     def _add(self, number: int, record: BidRow) -> None:
         tally = self._tallies.get((record.date, record.contract))
@@ -99,10 +112,10 @@ class _SheetReader:
         vendor = cells.vendor_key(record.vendor)
         bid = tally.bids.get(vendor)
         if bid is None:
-            bid = tally.bids[vendor] = Bid(self._rank(number, record, vendor))
+            bid = tally.bids[vendor] = Bid(self._rank(number, record))
         elif not self._priced:
             # A row for each line, with none of the lines' columns recognised.
-            raise missing_column(self._sheet.origin, PRICE_COLUMNS[-1], self._sheet.header)
+            raise lacking(self._sheet, PRICE_COLUMNS[-1])
         if self._priced:
             self._add_line(number, record, tally, bid)
 
@@ -110,15 +123,18 @@ class _SheetReader:
         advertisement = Advertisement(
             cells.work_classes(record.classification), cells.spaced(record.dbe_percent)[:10]
         )
-        return ContractBids(self._sheet.origin, cells.spaced(record.county).upper(), advertisement)
+        return ContractBids(self._sheet.origin, cells.county_key(record.county), advertisement)
 
-    def _rank(self, number: int, record: BidRow, vendor: str) -> int | None:
-        if cells.is_estimate(vendor):
+    def _rank(self, number: int, record: BidRow) -> int | None:
+        if cells.is_estimate(record.vendor, record.rank):
             return 0
-        return int(self._number(number, "rank", record.rank)) if record.rank else None
+        if record.rank.strip().lower() in _NOTHING:
+            return None
+        return int(self._number(number, "rank", record.rank))
 
     def _add_line(self, number: int, record: BidRow, tally: ContractBids, bid: Bid) -> None:
-        if record.unit_price.rstrip().lower() in _NO_PRICE:
+        if (said := record.unit_price.rstrip().lower()) in _NOTHING:
+            bid.says_no_bid |= said in _NO_BID
             return
         # Of a bid that is known to have lost, only the vendor and any line of its own are needed.
         may_win = bid.rank in (1, None)
@@ -133,9 +149,19 @@ class _SheetReader:
             price = self._number(number, "unit_price", record.unit_price)
             bid.rows.add((record.line.strip() or number, PricedLine(item, quantity, price)))
 
+    def _weigh(self, number: int, name: str, text: str) -> None:
+        if len(cells.readings(text)) < 2:
+            self._settled = "." in text or "," in text
+        # Where commas are decimal marks, a CSV has semicolons and prices have no dollar sign.
+        elif "$" not in text and ("." in text or self._sheet.separator == ";"):
+            self._unclear = self._unclear or f"{self._sheet.origin}: row {number}: {name}: {text!r}"
+
     def _number(self, number: int, name: str, text: str) -> float:
+        stored = isinstance(text, StoredNumber)
+        if not (self._settled or stored):
+            self._weigh(number, name, text)
         try:
-            return cells.number(text, self._mark)
+            return cells.number(text, "." if stored else self._mark)
         except ValueError:
             raise _NumberError(
                 f"{self._sheet.origin}: row {number}: {name}: {text!r:.40} is not a number. "
