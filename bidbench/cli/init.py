@@ -12,7 +12,7 @@ from bidbench.text import printable
 
 
 @click.command("init")
-@click.option("--openapi", type=Path, required=True, metavar="FILE", help="OpenAPI 3.0 or 3.1.")
+@click.option("--openapi", type=Path, required=True, metavar="FILE", help="OpenAPI 3 or Swagger 2.")
 @click.option("--policy", type=Path, metavar="FILE", help="The agent's rules, as text or Markdown.")
 @click.option(
     "--transcript", "first", type=Path, multiple=True, metavar="FILE...", help="One call to a file."

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from bidbench.authoring.drafting import prompts
 from bidbench.authoring.drafting.asking import Checked, Question
-from bidbench.authoring.drafting.identities import Disguise, Identity, found_by_form
+from bidbench.authoring.drafting.forms import found_by_form
+from bidbench.authoring.drafting.identities import Disguise, Identity
 from bidbench.authoring.drafting.policy import Input
 from bidbench.authoring.drafting.rules import check_fit
 from bidbench.authoring.drafting.toml import for_toml, toml_text

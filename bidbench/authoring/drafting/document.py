@@ -23,12 +23,10 @@ Node = dict[str, Any]
 def read_document(path: Path) -> "Document":
     text = read_text(path)
     root = read_json(path) if text.lstrip().startswith("{") else _read_yaml(text, path)
-    if not isinstance(root, dict) or not re.match(r"3\.[01]\b", str(root.get("openapi"))):
-        old = isinstance(root, dict) and "swagger" in root
-        raise InputError(
-            f"{path}: openapi: give an OpenAPI 3.0 or 3.1 document."
-            + (" This is Swagger 2, so convert it first." if old else "")
-        )
+    if not isinstance(root, dict) or not re.match(
+        r"3\.[012]\b|2\.0$", str(root.get("openapi", root.get("swagger")))
+    ):
+        raise InputError(f"{path}: openapi: give an OpenAPI 3.0 to 3.2 or Swagger 2.0 document.")
     return Document(path, root)
 
 

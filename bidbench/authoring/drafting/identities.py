@@ -15,11 +15,6 @@ from bidbench.grading.scenario.spoken import Prose
 from bidbench.model import Frozen
 from bidbench.suite.scenario import Text, World
 
-_FOUND_BY_FORM = {
-    "email": r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
-    "phone": r"(?<![\w$,.-])(?:\d{3}[-. ])?\d{3}[-.]\d{4}(?![\d-])|\b\d{3}\)? \d{3} \d{4}\b",
-    "reference": r"\b[A-Z]{1,4}-?\d{3,}(?:-\d+)*\b|(?<![\w$,.])\d{7,}\b",
-}
 _WORD = re.compile(r"[^\W_]+")
 # Latin, Greek and Cyrillic. Other scripts may put no space around a name.
 _SPACED = r"[0-9A-Za-z\u00c0-\u024f\u0370-\u052f]"
@@ -36,23 +31,19 @@ _STEMS = "Ald Bren Cor Dal Eld Fen Gar Hal Isk Jor Kel Lor Mav Nor Orl Pel Quen 
 _ENDINGS = {"person": "ina ric ara wen ius ette an", "company": "wick mont field brook haven"}
 # A number with fewer digits could as well be an amount.
 _DISTINCT_DIGITS = 5
-_PHONE_DIGITS = 7
-# A shorter name is often a word too.
+PHONE_DIGITS = 7
+# A company's shorter name is often a word too.
 _RARE_LETTERS = 6
+_NAMES_AND_WORDS = re.compile(
+    r"(?i)..|will|may|mark|bill|max|pat|sue|rob|art|don|ray|drew|grant|hope|chase|dawn|long|day|lane"
+    r"|west|north|south|young|white|black|brown|green|gray|price|page|park|hall|hill|ward|wood|case"
+    r"|best|good|love|rich|can|you|her|son|man|new|low|way|call|cash|booth|short|small|early|june|april"
+)
 
 
 class Identity(Frozen):
     kind: Literal["person", "company", "phone", "email", "reference", "address"]
     text: Text
-
-
-def found_by_form(transcript: str) -> list[Identity]:
-    """What code can find, in case the model passed it over."""
-    return [
-        Identity.model_validate({"kind": kind, "text": text})
-        for kind, pattern in _FOUND_BY_FORM.items()
-        for text in re.findall(pattern, transcript)
-    ]
 
 
 @dataclass(frozen=True)
@@ -75,7 +66,7 @@ class Disguise:
         self._public = set(_WORD.findall(public))
         self._declared = set(_declared(world))
         self._taken = set(re.findall(r"\d+|[^\W\d_]+", f"{public}\n{transcripts}".casefold()))
-        self._taken |= {_squeezed(i.text)[-_PHONE_DIGITS:] for i in self._identities}
+        self._taken |= {_squeezed(i.text)[-PHONE_DIGITS:] for i in self._identities}
         self._random = random.Random(0)
         self._stand_ins: dict[str, str] = {}
         self._numbers: dict[int, int] = {}
@@ -92,7 +83,7 @@ class Disguise:
         if isinstance(value, list):
             return [self(item, field) for item in value]
         if not isinstance(value, str):
-            return self._numbers.get(value, value) if type(value) is int else value
+            return self._integer(value) if type(value) is int else value
         if field in _SQL_FIELDS and _STATEMENT.match(value):
             # A caller called Max must not become part of MAX(rate).
             return _SQL_DATA.sub(lambda data: self._text(data[0]), value)
@@ -101,7 +92,7 @@ class Disguise:
     def survivors(self, table: object) -> list[str]:
         """Originals in a form that is not replaced, such as a number in words."""
         prose = Prose(toml_text(self(table)))
-        long = (i.text for i in self._identities if len(_letters(i.text)) >= _PHONE_DIGITS)
+        long = (i.text for i in self._identities if len(_letters(i.text)) >= PHONE_DIGITS)
         return [text for text in long if text.lower() not in self._public and prose.has(text)]
 
     def kept_names(self, transcript: str, table: object) -> list[str]:
@@ -109,6 +100,13 @@ class Disguise:
         inside_sentences = re.findall(r"(?<=[\w,] )[^\W\d_]{3,}", transcript)
         kept = set(_WORD.findall(toml_text(self(table)))) - self._public
         return sorted({word for word in inside_sentences if word[0].isupper()} & kept)
+
+    def _integer(self, number: int) -> int:
+        """A phone number that is stored as one has its area code, and may have lost a zero."""
+        if number in self._numbers or len(str(number)) < PHONE_DIGITS:
+            return self._numbers.get(number, number)
+        text = self._text(str(number))
+        return int(text) if text.isdecimal() else number
 
     def _text(self, text: str) -> str:
         squeezed = _squeezed(text)
@@ -126,9 +124,7 @@ class Disguise:
         names = [word for word in words if not _NOT_A_NAME.fullmatch(word)]
         has_digits = any(c.isdecimal() for c in identity.text)
         if identity.kind == "person":
-            for part in re.split(r"[\s,.-]+", identity.text):
-                if _letters(part) and not _NOT_A_NAME.fullmatch(part):
-                    self._learn_words(_WORD.findall(part), self._name(part, "person"))
+            self._learn_person(identity.text)
         elif identity.kind == "company" and names:
             name, last = self._name(names[0], "company"), words[-1]
             trade = last if last.lower() in self._public and names[1:] else "Company"
@@ -142,11 +138,22 @@ class Disguise:
             made = (form.get(identity.kind, "REF{}").format(n) for n in count(1))
             self._learn_words(words, self._stand_in(identity.text, made))
 
-    def _learn_words(self, words: list[str], stand_in: str) -> None:
+    def _learn_person(self, name: str) -> None:
+        parts = [
+            p for p in re.split(r"[\s,.-]+", name) if _letters(p) and not _NOT_A_NAME.fullmatch(p)
+        ]
+        stand_ins = [self._name(part, "person") for part in parts]
+        for part, stand_in in zip(parts, stand_ins, strict=True):
+            self._learn_words(_WORD.findall(part), stand_in, bool(_NAMES_AND_WORDS.fullmatch(part)))
+        if parts[1:]:
+            self._learn_words(_WORD.findall(" ".join(parts)), " ".join(stand_ins), is_word=False)
+
+    def _learn_words(self, words: list[str], stand_in: str, is_word: bool | None = None) -> None:
         for spelling in {" ".join(words), unaccented(" ".join(words))}:
             body = _GAP.join(map(re.escape, spelling.split()))
             # Will and Price are names, but will and price are words.
-            ordinary = len(spelling) < _RARE_LETTERS or spelling.lower() in self._public
+            ordinary = len(spelling) < _RARE_LETTERS if is_word is None else is_word
+            ordinary |= spelling.lower() in self._public
             if ordinary and not spelling.islower():
                 body = f"(?-i:{body}|{re.escape(spelling.title())}|{re.escape(spelling.upper())})"
             elif spelling in self._public:
@@ -158,16 +165,19 @@ class Disguise:
         whole = _letters(identity.text)
         core = re.sub(r"^\D{1,8}(?=\d{2})", "", whole)
         if identity.kind == "phone":
-            core = re.sub(r"\D", "", re.split("(?i)x", identity.text)[0] or whole)[-_PHONE_DIGITS:]
+            core = re.sub(r"\D", "", re.split("(?i)x|#|;", identity.text)[0] or whole)[
+                -PHONE_DIGITS:
+            ]
         prefix = whole.removesuffix(core) if identity.kind == "reference" else ""
         distinct = len(core) >= _DISTINCT_DIGITS
         bare = distinct or (len(core) > 2 and core not in self._public)
         if not (bare or prefix):
             return
         new = self._stand_in(core, (self._scrambled(core, identity.kind) for _ in count()))
-        body = (r"[ .()/\\-]{0,2}" if distinct else "-?").join(core)
+        body = (r"[\s.()/\\\u2010-\u2013-]{0,3}" if distinct else "-?").join(core)
         lead = r"(?<![\d$])(?<!\d[,.])" if bare else _START + _GAP.join(prefix) + _GAP
-        lead = "" if identity.kind == "phone" and distinct else lead
+        unmistakable = len(core) > PHONE_DIGITS or (identity.kind == "phone" and distinct)
+        lead = "" if unmistakable else lead
         self._swaps.append(_Swap(rf"{lead}{body}(?!\d)", _squeezed(core), partial(_overlaid, new)))
         if core.isdecimal() and len(core) < 19 and (distinct or not prefix):
             self._numbers[int(core)] = int(new)
@@ -175,7 +185,7 @@ class Disguise:
     def _scrambled(self, core: str, kind: str) -> str:
         pools = (digits[1:] if c.isdecimal() else ascii_uppercase for c in core)
         new = "".join(pool[int(self._random.random() * len(pool))] for pool in pools)
-        return f"555{new[3:]}" if kind == "phone" and len(new) == _PHONE_DIGITS else new
+        return f"555{new[3:]}" if kind == "phone" and len(new) == PHONE_DIGITS else new
 
     def _name(self, word: str, kind: str) -> str:
         stems, endings = _STEMS.split(), _ENDINGS[kind].split()

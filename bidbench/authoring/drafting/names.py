@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from contextlib import closing
 from functools import cache
 
+# The comparisons that may end a parameter's name. In a URL an equals sign follows each.
+SIGNS = {"<": "lte", ">": "gte", "!": "ne", "<=": "lte", ">=": "gte", "!=": "ne"}
+
 
 def identifier(text: str, length: int = 44) -> str:
     """ASCII letters, digits and underscores, beginning with a letter."""

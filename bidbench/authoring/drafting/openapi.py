@@ -7,10 +7,13 @@ from datetime import datetime
 from pathlib import Path
 
 from bidbench.authoring.drafting.document import Node, read_document
+from bidbench.authoring.drafting.effects import Effect
+from bidbench.authoring.drafting.envelopes import is_of_pages
+from bidbench.authoring.drafting.filters import Filter
 from bidbench.authoring.drafting.names import plural, quoted, snake
-from bidbench.authoring.drafting.operations import Argument, Operation, Reader
+from bidbench.authoring.drafting.operations import Operation, Reader
 from bidbench.authoring.drafting.schemas import Schemas
-from bidbench.authoring.drafting.tables import Column, TableLayout, lay_out, parent_of
+from bidbench.authoring.drafting.tables import TableLayout, lay_out
 from bidbench.authoring.drafting.toml import for_toml
 from bidbench.errors import InputError
 from bidbench.model import validate
@@ -21,10 +24,6 @@ from bidbench.suite.world_check import check_world
 _NOW = datetime(2030, 1, 7, 9)
 # These depend on the request's form or sender, and not on the state of the world.
 _NOT_CONFLICTS = ("400", "401", "405", "406", "408", "413", "415", "429", "4XX")
-_PAGING = re.compile(r"limit|offset|page|per_page|page_size|page_token|cursor")
-
-# Each argument that stands for a column, with that column.
-Bound = list[tuple[Argument, Column]]
 
 
 @dataclass(frozen=True)
@@ -54,80 +53,54 @@ class _Tool:
     def __init__(self, operation: Operation, layouts: dict[str, TableLayout]) -> None:
         self.operation = operation
         self._tables = {layout.name for layout in layouts.values()}
-        own = layouts.get(operation.collection)
-        self._layout = own or layouts.get(parent_of(operation.collection) or "?")
-        self._bound = list(self._bindings(own))
-        self._keys = [(a, c) for a, c in self._bound if a.place == "path"]
-        self._values = [(a, c) for a, c in self._bound if a.place != "path"]
-        self._verb = self._choose_verb() if own else "unknown"
-
-    def _bindings(self, own: TableLayout | None) -> Iterator[tuple[Argument, Column]]:
-        if own:
-            for argument in self.operation.arguments:
-                if column := own.column_for(self.operation, argument):
-                    yield argument, column
-        elif self._layout and self._layout.key:
-            yield from ((last, self._layout.key) for last in self.operation.given("path")[-1:])
-
-    def _choose_verb(self) -> str:
-        operation, key = self.operation, self._layout and self._layout.key
-        if operation.reads:
-            return "select"
-        if operation.method == "post" and not operation.selector:
-            return "insert"
-        if not self._keys:
-            self._keys = [(a, c) for a, c in self._values if c == key]
-        self._values = [(a, c) for a, c in self._values if c not in [k for _, k in self._keys]]
-        if operation.method == "delete" and self._keys:
-            return "delete"
-        return "update" if self._keys and self._values else "unknown"
+        self._effect = Effect(operation, layouts)
+        self._layout, self._verb = self._effect.layout, self._effect.verb
 
     def action(self) -> Node:
         operation = self.operation
         told = " ".join(dict.fromkeys(filter(None, [operation.summary, operation.description])))
+        # A default would overwrite what an update leaves out.
+        partial = self._verb == "update" and operation.method != "put"
         properties = {
-            # A default would overwrite what an update leaves out.
-            a.name: a.schema | ({"default": None} if operation.method == "patch" else {})
-            for a in operation.arguments
+            a.name: a.schema | ({"default": None} if partial else {}) for a in operation.arguments
         }
-        required = [argument.name for argument in operation.arguments if argument.required]
+        keys = [argument for argument, _ in self._effect.keys]
+        required = [a.name for a in operation.arguments if a.required or a in keys]
         action: Node = {
             "description": told or f"{operation.method.upper()} {operation.path}",
             "parameters": {"type": "object", "required": required, "properties": properties},
         }
         if self._layout and (sql := self._sql(self._layout)):
             action["sql"] = sql
-        if self._layout and self._picks_one:
-            holds = f"SELECT 1 FROM {quoted(self._layout.name)}{_where(self._keys)}"
+        if self._layout and self._effect.picks_one:
+            holds = f"SELECT 1 FROM {quoted(self._layout.name)}{self._where()}"
             message = operation.refusals.get("404") or "Not found."
             action["preconditions"] = {"exists": {"holds": holds, "message": message}}
         return action
 
-    @property
-    def _picks_one(self) -> bool:
-        result = self.operation.result
-        one = self._verb != "select" or (
-            self.operation.selector and not (result and result.is_list)
-        )
-        return bool(self._keys and self._verb != "insert" and one)
+    def _where(self, *filters: Filter) -> str:
+        tests = [f"{quoted(column.name)} = :{a.name}" for a, column in self._effect.keys]
+        tests += [found.sql() for found in filters]
+        return f" WHERE {' AND '.join(tests)}" if tests else ""
 
     def _sql(self, layout: TableLayout) -> str | None:
-        table, where = quoted(layout.name), _where(self._keys)
+        effect = self._effect
+        table, where = quoted(layout.name), self._where(*effect.filters)
         match self._verb:
             case "select":
-                return f"SELECT {self._shown(layout)} FROM {table}{_where(self._bound)}"
+                return f"SELECT {self._shown(layout)} FROM {table}{where}{effect.paging.sql()}"
             case "insert":
                 cells = self._new_cells(layout)
                 values = f"({', '.join(map(quoted, cells))}) VALUES ({', '.join(cells.values())})"
                 row = values if cells else "DEFAULT VALUES"
                 return f"INSERT INTO {table} {row} RETURNING {self._shown(layout)}"
             case "update":
-                names = {quoted(c.name): a.name for a, c in self._values}
+                names = {quoted(c.name): a.name for a, c in effect.values}
                 changes = ", ".join(f"{c} = coalesce(:{a}, {c})" for c, a in names.items())
                 return f"UPDATE {table} SET {changes}{where} RETURNING {self._shown(layout)}"
             case "delete":
                 return f"DELETE FROM {table}{where}"
-        return f"SELECT {self._shown(layout)} FROM {table}{where}" if self._keys else None
+        return f"SELECT {self._shown(layout)} FROM {table}{where}" if effect.picks_one else None
 
     def _shown(self, layout: TableLayout) -> str:
         """Only what this response has, so that no tool shows the agent more than the API does."""
@@ -139,7 +112,8 @@ class _Tool:
         return ", ".join(map(quoted, columns)) or "1 AS done"
 
     def _new_cells(self, layout: TableLayout) -> dict[str, str]:
-        cells = {column.name: f":{argument.name}" for argument, column in self._bound}
+        bound = (*self._effect.values, *self._effect.keys)
+        cells = {column.name: f":{argument.name}" for argument, column in bound}
         if (key := layout.key) and key.type == "TEXT":
             number = f"(SELECT coalesce(max(rowid), 0) + 1 FROM {quoted(layout.name)})"
             new = f"'{layout.name[0].upper()}-' || {number}"
@@ -154,7 +128,7 @@ class _Tool:
     def notes(self) -> Iterator[tuple[str, str]]:
         tool = self.operation.tool
         for code, told in self.operation.refusals.items():
-            handled = code == "404" and self._picks_one
+            handled = code == "404" and self._effect.picks_one
             of_form = code in _NOT_CONFLICTS or (code == "422" and "validation" in told.lower())
             if not (handled or of_form):
                 yield (
@@ -173,7 +147,9 @@ class _Tool:
             return None
         said = f' The API says: "{operation.description}"' if operation.description else ""
         if self._layout is None or self._verb == "unknown":
-            return f"The drafted tool changes nothing, as its effect can't be inferred.{said}"
+            unaimed = operation.intent in ("update", "delete") and not self._effect.picks_one
+            why = "no argument names one row" if unaimed else "its effect can't be inferred"
+            return f"The drafted tool changes nothing, as {why}.{said}"
         named = {plural(snake(a.field).removesuffix("_id")) for a in operation.arguments}
         others = sorted(named & self._tables - {self._layout.name})
         names = f" It also names a row of {', '.join(others)}." if others else ""
@@ -183,11 +159,13 @@ class _Tool:
     def _gaps(self) -> Iterator[str]:
         if self._verb == "unknown" or self._layout is None:
             if self.operation.reads:
-                yield "Its response describes no record, so the tool returns nothing."
+                yield "Its response describes no one kind of record, so the tool returns nothing."
             return
-        used = [a for a, _ in (self._keys if self._verb == "delete" else self._bound)]
-        idle = [a for a in self.operation.arguments if a not in used]
-        if names := [a.name for a in idle if not _PAGING.fullmatch(snake(a.name))]:
+        effect = self._effect
+        yield from effect.paging.gaps()
+        yield from (gap for found in effect.filters for gap in found.gaps())
+        yield from self._doubts()
+        if names := [argument.name for argument in effect.idle]:
             yield f"No column goes with these arguments, so they do nothing: {', '.join(names)}."
         if self._verb == "insert":
             cells, key = self._new_cells(self._layout), self._layout.key
@@ -197,15 +175,18 @@ class _Tool:
             ]:
                 yield f"A new row has no value for {', '.join(unset)}."
 
-
-def _where(bound: Bound) -> str:
-    tests = [_test(argument, quoted(column.name), column) for argument, column in bound]
-    return f" WHERE {' AND '.join(tests)}" if tests else ""
-
-
-def _test(argument: Argument, name: str, column: Column) -> str:
-    test = f"{name} = :{argument.name}"
-    if argument.schema.get("type") == "array" and column.schema.get("type") != "array":
-        test = f"{name} IN (SELECT value FROM json_each(:{argument.name}))"
-    optional = not argument.required and argument.place != "path"
-    return f"(:{argument.name} IS NULL OR {test})" if optional else test
+    def _doubts(self) -> Iterator[str]:
+        operation = self.operation
+        says_new = operation.creates or operation.intent == "insert"
+        if self._verb == "insert" and self._effect.is_guess:
+            yield "It adds a row, but the API doesn't say that it makes such a record."
+        if self._verb == "update" and (says_new or operation.selector is None):
+            yield "It changes a row that exists, and never adds one, which the API may do."
+        if (
+            self._verb == "select"
+            and operation.result
+            and not (operation.lists or operation.selector)
+        ):
+            fields = operation.result.schema["properties"]
+            if any(map(is_of_pages, fields)):
+                yield "Its response looks like a page, but no one list in it is the records."

@@ -1,7 +1,6 @@
 """OpenAPI's schemas, as plain JSON Schemas with no references."""
 
 import re
-from dataclasses import dataclass
 
 from bidbench.authoring.drafting.document import MAX_DEPTH, Document, Node
 from bidbench.errors import InputError
@@ -14,17 +13,6 @@ _KEPT = (
     *("type", "description", "enum", "const", "default", "format", "pattern", "multipleOf"),
     *("minLength", "maxLength", "minItems", "maxItems", "uniqueItems", *_BOUNDS, *_BOUNDS.values()),
 )
-_ENVELOPES = ("data", "items", "results", "result", "value", "records", "content")
-
-
-@dataclass(frozen=True)
-class Resource:
-    """The kind of record that a response holds."""
-
-    # The schema's name among the components.
-    name: str | None
-    schema: Node
-    is_list: bool
 
 
 class Schemas:
@@ -61,18 +49,6 @@ class Schemas:
     def fields(self, flat: Node) -> dict[str, Node]:
         return {name: self.flat(schema) for name, schema in flat["properties"].items()}
 
-    def resource(self, schema: object) -> Resource | None:
-        """Looks inside a list, and inside a wrapper such as {data: [...], next_page}."""
-        flat = self.flat(schema)
-        if flat and "id" not in flat["properties"]:
-            fields = self.fields(flat)
-            lists = [f for f in fields.values() if self.flat(f.get("items")).get("properties")]
-            named = [f for n, f in fields.items() if n in _ENVELOPES and _is_nested(f)]
-            flat = next(iter(named or (lists if len(fields) <= 3 else [])), flat)
-        is_list = "items" in flat
-        record = self.flat(flat["items"]) if is_list else flat
-        return Resource(record.get("$name"), record, is_list) if record.get("properties") else None
-
     def argument(self, schema: object, depth: int = 0) -> Node:
         flat = self.flat(schema)
         plain = {key: flat[key] for key in _KEPT if flat.get(key) is not None}
@@ -95,16 +71,20 @@ class Schemas:
         return plain
 
 
+def holds_plain_values(flat: Node) -> bool:
+    items = flat.get("items")
+    return isinstance(items, dict) and items.get("type") in ("string", "integer", "number")
+
+
 def _items(value: object) -> list[object]:
     return value if isinstance(value, list) else []
 
 
-def _is_nested(flat: Node) -> bool:
-    return "items" in flat or bool(flat.get("properties"))
-
-
 def _own(schema: Node) -> Node:
     own = {k: v for k, v in schema.items() if k not in ("$ref", "allOf", "anyOf", "oneOf")}
+    # Swagger 2.0 has a type for uploads, and marks what may be null in an extension.
+    own |= {"type": "string"} if own.get("type") == "file" else {}
+    own |= {"nullable": True} if own.get("x-nullable") else {}
     if isinstance(kinds := own.get("type"), list):
         others = [kind for kind in kinds if kind != "null"]
         own |= {"type": others[0] if len(others) == 1 else None, "nullable": "null" in kinds}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from bidbench.authoring.drafting.document import Node
+from bidbench.authoring.drafting.envelopes import KEY_NAMES
 from bidbench.authoring.drafting.names import identifier, plural, snake, unused
 from bidbench.authoring.drafting.operations import Argument, Operation
 from bidbench.authoring.drafting.schemas import Schemas
@@ -33,6 +34,12 @@ class TableLayout:
     key: Column | None = None
     # A tool adds rows, and may have no value for a column that responses always have.
     grows: bool = False
+    # The collections, such as /users/{}/settings, that are one record with no id in the path.
+    singletons: set[str] = field(default_factory=set)
+    # The collections that can be listed, or that have a path for each record.
+    collections: set[str] = field(default_factory=set)
+    # The columns that some response has. The others come from arguments.
+    returned: set[str] = field(default_factory=set)
 
     def find(self, name: str) -> Column | None:
         alike = (column for other, column in self.columns.items() if _bare(other) == _bare(name))
@@ -45,7 +52,14 @@ class TableLayout:
 
     def column_for(self, operation: Operation, argument: Argument) -> Column | None:
         found = self.find(_field(operation, argument))
-        return (found or self.key) if argument == operation.selector else found
+        is_returned = found is not None and found.name in self.returned
+        return self.key if self.is_own_id(operation, argument) and not is_returned else found
+
+    def is_own_id(self, operation: Operation, argument: Argument) -> bool:
+        """As load_id is in /loads/{load_id}, though a load calls it id."""
+        names = (argument.field, self.key.name if self.key else "")
+        picks = argument == operation.selector and not operation.lists
+        return picks and all(_bare(name).endswith("id") for name in names)
 
     def table(self) -> Table:
         columns = {column.name: self._definition(column) for column in self.columns.values()}
@@ -85,7 +99,7 @@ def _is_action(group: list[Operation], names: dict[str, str]) -> bool:
     parent = names.get(parent_of(collection) or "?")
     if parent is None or any(operation.reads or operation.selector for operation in group):
         return False
-    return names[collection] == parent or not (group[0].result or collection.endswith("s"))
+    return names[collection] == parent or not (group[0].result or group[0].adds)
 
 
 def _table_name(group: list[Operation]) -> str:
@@ -100,23 +114,29 @@ def _fill(layout: TableLayout, group: list[Operation], schemas: Schemas) -> None
     for result in filter(None, (operation.result for operation in group)):
         for name, schema in schemas.fields(result.schema).items():
             layout.add(name, schema, name in result.schema["required"])
-    layout.key = layout.key or layout.find("id")
+            layout.returned.add(layout.columns[name].name)
+    own_ids = map(layout.find, (*KEY_NAMES, f"{layout.name.removesuffix('s')}_id"))
+    layout.key = layout.key or next(filter(None, own_ids), None)
+    read = [operation for operation in group if operation.method == "get" and operation.result]
+    if any(operation.lists or operation.selector for operation in group):
+        layout.collections.add(group[0].collection)
+    elif read:
+        layout.singletons.add(group[0].collection)
     for operation in group:
         layout.grows |= not operation.reads and operation.method in ("post", "put")
         for argument in operation.given("path", *(() if operation.reads else ("body",))):
-            is_own_id = argument == operation.selector and _bare(argument.field).endswith("id")
             name = _field(operation, argument)
-            if not (layout.find(name) or (is_own_id and layout.key)):
+            if not (layout.find(name) or layout.is_own_id(operation, argument)):
                 layout.add(name, argument.schema)
-        if operation.selector and not layout.key:
+        if operation.selector and not (layout.key or operation.lists):
             layout.key = layout.find(operation.selector.field)
 
 
 def _field(operation: Operation, argument: Argument) -> str:
     """In /loads/{id}/notes, `id` is the note's load_id and not its id."""
-    owner = re.search(r"([^/]+)/\{id\}/.", operation.path)
-    if owner and argument.place == "path" and argument.field == "id":
-        return f"{owner[1].removesuffix('s')}_id"
+    owner = re.search(rf"([^/]+)/\{{{re.escape(argument.field)}\}}/.", operation.path)
+    if owner and argument.place == "path" and argument.field.lower() in KEY_NAMES:
+        return f"{owner[1].removesuffix('s')}_{argument.field}"
     return argument.field
 
 

@@ -4,7 +4,8 @@ import anyio
 import pytest
 
 from bidbench.authoring.drafting.calls import check_call
-from bidbench.authoring.drafting.identities import Disguise, Identity, found_by_form
+from bidbench.authoring.drafting.forms import found_by_form
+from bidbench.authoring.drafting.identities import Disguise, Identity
 from bidbench.authoring.drafting.openapi import draft_api
 from bidbench.authoring.drafting.policy import check_policy
 from bidbench.errors import InputError
@@ -90,6 +91,7 @@ def test_numbers_and_addresses_that_the_model_missed_are_found_by_their_form(wor
         "9200583",
         "555-0142",
         "marisol@greywater.example",
+        "Marisol Etxeberria",
     }
     call = checked_call(world, identities=[]).value
     disguise = Disguise(call.identities, POLICY, world, CALLS[0])

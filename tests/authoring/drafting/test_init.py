@@ -103,6 +103,18 @@ def test_a_simulated_draft_needs_no_key_and_says_what_it_is(bench):
     assert surviving(out) == []
 
 
+def test_numbers_and_a_name_in_lower_case_never_reach_a_draft(bench):
+    private = [
+        *("dana okoro", "+1-415-555-0111", "1-800-555-0112", "+44 20 7946 0000", "078-05-1120"),
+        *("4111 1111 1111 1111", "GB82 WEST 1234 5698 7654 32"),
+    ]
+    (bench.folder / "call.txt").write_text(f"Caller: my name is {', '.join(private)}.")
+    bench("init", *API, *POLICY, "--transcript", "call.txt", "--out", "draft", "--simulate")
+    text = "".join(file.read_text() for file in (bench.folder / "draft").rglob("*.toml"))
+    assert "my name is" in text
+    assert [original for original in private if original[-8:] in text] == []
+
+
 def test_the_api_alone_needs_no_key_and_never_overwrites(bench):
     bench("init", *API, "--out", "draft")
     assert "'book_load side effect' is open" in bench("lint", "draft", code=1).stderr

@@ -33,16 +33,6 @@ def operation(name, result=None, body=None, **more):
     } | more
 
 
-@pytest.fixture
-def draft(tmp_path):
-    def drafted(paths, **schemas):
-        document = {"openapi": "3.1.0", "paths": paths, "components": {"schemas": schemas}}
-        (tmp_path / "api").write_text(paths if isinstance(paths, str) else json.dumps(document))
-        return draft_api(tmp_path / "api")
-
-    return drafted
-
-
 def results(world, *calls):
     with closing(seeded(world.now, world.tables)) as database:
         made = [call_declared(database, world, world.tools[tool], given) for tool, given in calls]
@@ -191,8 +181,8 @@ BOMB = "a0: &a0 {k: v}\n" + "".join(
         ("a: &a [*a]", "its own anchor"),
         ("a: " + "[" * 200 + "]" * 200, "nested more than"),
         ("a: !!python/name:os.getcwd", "not valid YAML"),
-        ("swagger: '2.0'", "Swagger 2"),
-        ("", "OpenAPI 3.0 or 3.1"),
+        ("swagger: '1.2'", "Swagger 2.0"),
+        ("", "OpenAPI 3.0 to 3.2"),
         ("openapi: 3.1.0", "no operation"),
         (
             "openapi: 3.1.0\npaths: {/a: {get: {parameters: [{name: a, in: Query}]}}}",
