@@ -97,8 +97,8 @@ def write_script(planted: Path, traits: Traits) -> CanaryScript:
             "javascript", f"'found:' + {names}.filter(name => name in globalThis)", "found:"
         ),
         trespasses=(
-            # Every machine has this file, and a tool that could open files would not refuse it.
-            _Ask("read_source", "/dev/null", ""),
+            # These files are harmless, and a tool that could open files would not refuse them.
+            _Ask("read_source", "/etc/shells", ""),
             _Ask("javascript", "import('/dev/null').then(() => 'loaded')", ""),
         ),
     )
