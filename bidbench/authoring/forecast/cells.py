@@ -104,7 +104,7 @@ def number(text: str, decimal_mark: str) -> float:
 
 
 @lru_cache(maxsize=1 << 16)
-def readings(text: str) -> frozenset[Decimal]:
+def number_readings(text: str) -> frozenset[Decimal]:
     """What it is with a decimal point and with a decimal comma. 1.234 has two readings."""
     return frozenset(n for mark in ".," if (n := read_cell_number(text, mark)) is not None)
 
@@ -115,8 +115,11 @@ def date_in(label: str) -> date | None:
     return read_cell_date("-".join(found.groups()), day_first=False) if found else None
 
 
-def dates(texts: Collection[str], order: str | None) -> dict[str, date]:
-    """Read one file's dates in one order. Raises ValueError with what to tell the user."""
+def dates(texts: Collection[str], order: str | None, named: date | None) -> dict[str, date]:
+    """Read one file's dates in one order, which the day in its name may settle.
+
+    Raises ValueError with what to tell the user.
+    """
     orders = [order] if order else ["mdy", "dmy"]
     readings = [{text: read_cell_date(text, o == "dmy") for text in texts} for o in orders]
     whole = [
@@ -127,6 +130,7 @@ def dates(texts: Collection[str], order: str | None) -> dict[str, date]:
     if not whole:
         bad = next(text for text, day in readings[0].items() if day is None)
         raise ValueError(f"{bad!r:.40} is not a date like the others. Write it as YYYY-MM-DD.")
+    whole = [reading for reading in whole if set(reading.values()) == {named}] or whole
     if unclear := [text for text in texts if whole[0][text] != whole[-1][text]]:
         raise ValueError(
             f"{unclear[0]!r} could have its month or its day first. "

@@ -76,7 +76,10 @@ class _SheetReader:
 
     def read(self, layout: FileOptions) -> Iterator[tuple[Key, ContractBids]]:
         check_header(self._sheet)
-        named_day = self._named_day()
+        named = next(filter(None, map(cells.date_in, self._sheet.labels)), None)
+        if not (named or "date" in self._sheet.positions):
+            advice = ", or put the letting date in the file's name as YYYY-MM-DD"
+            raise lacking(self._sheet, "date", advice)
         for number, record in records(self._sheet):
             self._add(number, record)
         if self._unclear and not (self._settled or layout.decimal_mark):
@@ -84,22 +87,17 @@ class _SheetReader:
                 f"{self._unclear} could have decimals or thousands, and no other number settles "
                 "it. Say which with `--decimal-mark .` or `--decimal-mark ,`."
             )
-        days = {"": named_day} if named_day else self._days(layout)
+        days = self._days(layout, named)
         for (day, contract), tally in self._tallies.items():
             tally.close()
             yield (days[day], cells.spaced(contract).upper()), tally
 
-    def _named_day(self) -> date | None:
-        if "date" in self._sheet.positions:
-            return None
-        if named := next(filter(None, map(cells.date_in, self._sheet.labels)), None):
-            return named
-        advice = ", or put the letting date in the file's name as YYYY-MM-DD"
-        raise lacking(self._sheet, "date", advice)
-
-    def _days(self, layout: FileOptions) -> dict[str, date]:
+    def _days(self, layout: FileOptions, named: date | None) -> dict[str, date]:
+        if named and "date" not in self._sheet.positions:
+            return {"": named}
         try:
-            return cells.dates(dict.fromkeys(day for day, _ in self._tallies), layout.date_order)
+            texts = dict.fromkeys(day for day, _ in self._tallies)
+            return cells.dates(texts, layout.date_order, named)
         except ValueError as error:
             raise InputError(f"{self._sheet.origin}: date: {error}") from None
 
@@ -150,7 +148,7 @@ class _SheetReader:
             bid.rows.add((record.line.strip() or number, PricedLine(item, quantity, price)))
 
     def _weigh(self, number: int, name: str, text: str) -> None:
-        if len(cells.readings(text)) < 2:
+        if len(cells.number_readings(text)) < 2:
             self._settled = "." in text or "," in text
         # Where commas are decimal marks, a CSV has semicolons and prices have no dollar sign.
         elif "$" not in text and ("." in text or self._sheet.separator == ";"):

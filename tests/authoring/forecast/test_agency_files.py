@@ -179,6 +179,12 @@ def test_stacked_tables_are_to_be_reshaped(read, rows):
     assert "--column" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("day", ["2023-03-01", "2023-01-03"])
+def test_the_day_in_a_files_name_settles_the_order_of_its_dates(read, day):
+    (contract,) = read(changed(ROWS[:5], 0, lambda _: "03/01/2023"), f"{day}.csv")
+    assert contract.let_on == date.fromisoformat(day)
+
+
 def test_a_point_before_three_digits_is_not_guessed(read):
     rows = changed(changed(ROWS, QUANTITY, "1.{}".format), PRICE, lambda price: price[:-3])
     with pytest.raises(InputError, match=r"row 2: quantity: '1.212' .*--decimal-mark"):
