@@ -206,7 +206,7 @@ def endings_table(
 
 
 def left_out(rows: int) -> str:
-    return f"{rows:,} more are not shown. bidbench show lists them all." if rows > 0 else ""
+    return f'And {rows:,} more, which "bidbench show RUN" lists.' if rows > 0 else ""
 
 
 def _when(at: str) -> str:

@@ -53,8 +53,6 @@ class Step:
     failed: bool = False
     # The number of the turn that begins here, in a conversation.
     turn: int | None = None
-    # Its index among the transcript's steps, by which a finding points to it.
-    index: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +61,16 @@ class Story:
     # The last message, if the agent ended its turn with one.
     answer: tuple[Excerpt, ...]
     retries: int
+    # For each of the transcript's steps, the index in `steps` of the message or call behind it.
+    places: tuple[int, ...]
+
+    def place_of(self, check: Check) -> int | None:
+        """The step that a finding points to."""
+        step = check.reason.facts.get("step") if check.reason else None
+        return self.places[step] if isinstance(step, int) and step < len(self.places) else None
+
+    def breaches(self, checks: Iterable[Check], place: int) -> list[Check]:
+        return [check for check in checks if self.place_of(check) == place]
 
 
 def excerpt(text: str, length: int, style: Style = "code", label: str = "") -> Excerpt:
@@ -72,14 +80,17 @@ def excerpt(text: str, length: int, style: Style = "code", label: str = "") -> E
 def story_of(case: Case, transcript: Transcript, ending: str = "") -> Story:
     """`ending` says why the attempt did not complete."""
     steps: list[Step] = []
+    places: list[int] = []
     turn = 0
-    for index, step in enumerate(transcript.steps):
+    for step in transcript.steps:
+        places.append(places[-1] if isinstance(step, Ran) and places else len(steps))
         if isinstance(step, Said):
             turn += 1
-            told = [_said(step, case, turn)]
+            steps.append(_said(step, case, turn))
+        elif isinstance(step, Replied):
+            steps.append(_replied(step))
         else:
-            told = [_replied(step)] if isinstance(step, Replied) else list(_ran(step, case))
-        steps += [replace(told[0], index=index), *told[1:]]
+            steps += _ran(step, case)
     last = transcript.steps[-1] if transcript.steps else None
     if ending:
         error = excerpt(ending, _RESULT_LENGTH, label="Error")
@@ -91,22 +102,7 @@ def story_of(case: Case, transcript: Transcript, ending: str = "") -> Story:
     retries = sum(isinstance(s, Ran) and bool(s.detail.get("retry")) for s in transcript.steps)
     style: Style = "prose" if case.is_scenario else "code"
     answer = _message(transcript.answer, ANSWER_LENGTH, style) if answered else ()
-    return Story(tuple(steps), answer, retries)
-
-
-def step_of(check: Check) -> int | None:
-    """The index of the step that a finding points to."""
-    step = check.reason.facts.get("step") if check.reason else None
-    return step if isinstance(step, int) else None
-
-
-def breaches(checks: Iterable[Check]) -> dict[int | None, list[Check]]:
-    """The findings that point to each step."""
-    found: dict[int | None, list[Check]] = {}
-    for check in checks:
-        if (index := step_of(check)) is not None:
-            found.setdefault(index, []).append(check)
-    return found
+    return Story(tuple(steps), answer, retries, tuple(places))
 
 
 def _prose(text: str) -> Excerpt:

@@ -1,11 +1,9 @@
 """The pages in Chromium, opened from files."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.report.command import bidbench
+from tests.report.made import listed
 from tests.runs import PLAIN, Play, make_run, make_suite
 
 MARKUP = '</pre><script>window.ran = 1</script><img src="x" onerror="window.ran = 1">{{ 7*7 }}'
@@ -32,30 +30,9 @@ def site(tmp_path_factory):
     return run.path / "report"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking"]
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
-
-
 @pytest.fixture
-def page(browser, site):
-    page = browser.new_page(viewport={"width": 360, "height": 740})
-    faults = []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda r: r.is_navigation_request() or faults.append(r.url))
-    page.goto((site / "index.html").as_uri())
-    yield page
-    page.close()
-    assert faults == []
-
-
-def listed(page):
-    return page.locator(".grid tbody tr:visible td:first-child a").all_inner_texts()
+def page(visit, site):
+    return visit(site / "index.html", width=360)
 
 
 def test_filters_narrow_the_grid_and_combine(page):

@@ -78,8 +78,8 @@ def grid_data(
         Filter("result", "Result", {flag: text for flag, text in named.items() if flag in results}),
         Filter("fails", "Fails in", _options(labels)),
         Filter("passes", "Passes in", _options(labels)),
-        Filter("cause", "Cause of failure", {cause: spaced(cause) for cause in causes}),
-        Filter("invariant", "Broken invariant", _options(i for c in chips for i in c.invariants)),
+        Filter("cause", "Cause", {cause: spaced(cause) for cause in causes}),
+        Filter("invariant", "Invariant broken", _options(i for c in chips for i in c.invariants)),
         *(_by_field(name, lines) for name in ("kind", "workflow", "tier")),
     ]
     table = {"settings": labels, "chips": [chip._asdict() for chip in chips], "cases": cases}

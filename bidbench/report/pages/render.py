@@ -21,7 +21,7 @@ from bidbench.report.opening import opening_of
 from bidbench.report.pages.charts import charts, marks_of
 from bidbench.report.pages.grid import CASES_FOLDER, GridAttempt, GridRow, grid_rows
 from bidbench.report.pages.grid_data import grid_data
-from bidbench.report.steps import Story, breaches, excerpt, step_of, story_of
+from bidbench.report.steps import Story, excerpt, story_of
 from bidbench.report.tables import TextTable, cases_link, detail_tables, failure_table, score_table
 from bidbench.report.tradeoffs import Tradeoffs
 from bidbench.stats.rows import Row, replay_of
@@ -30,7 +30,7 @@ from bidbench.text import count, printable
 INDEX = "index.html"
 _SOURCE_LENGTH = 150_000
 _ALL_SOURCES_LENGTH = 600_000
-_ENDINGS_LISTED = 100
+_ENDINGS_LISTED = 8
 # Without scripts, the overview has a plain list of this many cases in place of the grid.
 _PLAINLY_LISTED = 1_000
 
@@ -104,6 +104,7 @@ class Pages:
             scores=score_table(settings),
             failures=failure_table(settings),
             endings=[table for run in self._runs if (table := self._endings(run)).rows],
+            ended=sum(bool(ending_of(row)) for run in self._runs for row in run.rows),
             groups=groups,
             details=detail_tables(settings),
             lines=self._lines,
@@ -160,8 +161,6 @@ def _environment() -> Environment:
         "ending_of": ending_of,
         "findings": findings,
         "failure_mark": failure_mark,
-        "breaches": breaches,
-        "step_of": step_of,
         "hidden_test_of": hidden_test_of,
         "words": words,
         "count": count,

@@ -11,7 +11,7 @@ from bidbench.ledger.folder import RunFolder, evidence_file
 from bidbench.ledger.grades import Check
 from bidbench.report.expected import expected_of
 from bidbench.report.failures import ending_of, failure_mark, finding_text, findings, result_of
-from bidbench.report.steps import Excerpt, Step, breaches, story_of
+from bidbench.report.steps import Excerpt, Step, story_of
 from bidbench.report.tables import SIMULATED, unfinished_notice
 from bidbench.report.terminal.printing import print_lines
 from bidbench.report.words import seconds, usd
@@ -57,9 +57,8 @@ def print_attempt(run: RunFolder, attempt: str, suite: Path | None, show_answers
     lines.append((title, "bold"))
     if row.outcome:
         story = story_of(case, replay_of(run, row).transcript, ending_of(row))
-        broken = breaches(findings(row))
-        for step in story.steps:
-            lines += _step(step, broken.get(step.index, ()), row)
+        for place, step in enumerate(story.steps):
+            lines += _step(step, story.breaches(findings(row), place), row)
     lines += [("", ""), (f"Result: {result_of(row, case)}", "bold"), *_findings(row)]
     if show_answers:
         lines += _expected(run, suite or run.suite, row)
