@@ -68,6 +68,15 @@ def test_filters_outlast_a_reload_and_a_visit_to_a_case(visit, index):
     assert (listed(page), page.input_value("[name=fails]")) == (["case-02"], B)
 
 
+def test_the_settings_that_are_compared_come_first(visit, index):
+    page = visit(index)
+    page.select_option("[name=fails]", B)
+    page.select_option("[name=passes]", SETTINGS[9])
+    assert page.locator(".grid th").all_text_contents()[1:4] == [B, SETTINGS[9], A]
+    first = page.locator(".grid .chip").first
+    expect(first).to_have_accessible_name(f"case-02, {B}, repeat 1: wrong answer")
+
+
 def test_counts_of_failures_lead_to_their_cases(visit, index):
     page = visit(index)
     page.locator("#failures tr", has_text=A).first.get_by_role("link", name="2").click()

@@ -4,7 +4,9 @@ const { settings, chips, cases } = JSON.parse(document.getElementById("data").te
 const form = document.getElementById("filters");
 const rows = document.querySelector(".grid tbody");
 const more = document.getElementById("more");
+const [corner, ...headings] = document.querySelectorAll(".grid th");
 let matching = [];
+let columns = [];
 
 function matcher({ text, result, fails, passes, cause, invariant, ...exact }) {
   const words = text.toLowerCase().split(/\s+/);
@@ -38,8 +40,8 @@ function rowOf(one) {
   const address = (file) => `cases/${one.files[file]}${location.search}`;
   const about = [one.kind === "delivery" ? one.workflow : one.kind.replace("_", " "), one.tier];
   const name = [element("a", { href: address(0) }, one.id), element("small", {}, about.filter(Boolean).join(" \u00b7 "))];
-  const cells = one.cells.map((cell, column) =>
-    cell.map(([chip, file, anchor]) => {
+  const cells = columns.map((column) =>
+    one.cells[column].map(([chip, file, anchor]) => {
       const title = `${one.id}, ${settings[column]}, ${chips[chip].words}`;
       const href = `${address(file)}#${anchor}`;
       return element("a", { className: `chip ${chips[chip].state}`, href, title, ariaLabel: title, tabIndex: -1 });
@@ -61,6 +63,10 @@ function applyFilters() {
   const query = String(new URLSearchParams(Object.entries(filters).filter(([, value]) => value)));
   if (query !== location.search.slice(1)) history.replaceState(null, "", `${location.pathname}${query && "?"}${query}#cases`);
   matching = cases.filter(matcher(filters));
+  // The settings that are being compared come first, side by side.
+  const chosen = [filters.fails, filters.passes].filter(Boolean).map((label) => settings.indexOf(label));
+  columns = [...new Set([...chosen, ...settings.keys()])];
+  corner.after(...columns.map((column) => headings[column]));
   rows.replaceChildren();
   showMore();
   document.querySelector("output").value = [matching, cases].map((list) => list.length.toLocaleString("en")).join(" of ");
