@@ -6,6 +6,8 @@ from pathlib import Path
 
 from bidbench.errors import InputError
 from bidbench.files import read_text
+from bidbench.grading.graders.short_text import EXPECTED_TEXT
+from bidbench.grading.text.grader import SOLUTION
 from bidbench.suite.case import Case
 
 # Shorter text, such as {"total": 0}, may stand in a prompt as an example of the shape.
@@ -39,7 +41,10 @@ class PrivateTexts:
             quoted = (
                 path
                 for private, path in own.items()
-                if len(private) >= MIN_QUOTED_LENGTH and private in squeezed
+                if len(private) >= MIN_QUOTED_LENGTH
+                and private in squeezed
+                # A short answer is often a phrase of its source, or one of the prompt's choices.
+                and path.name not in (EXPECTED_TEXT, SOLUTION)
             )
             if path := own.get(squeezed) or self._files.get(squeezed) or next(quoted, None):
                 name = path.relative_to(self._root.parent).as_posix()

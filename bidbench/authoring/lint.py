@@ -7,9 +7,10 @@ from pathlib import Path
 
 from bidbench.authoring.leaks import PrivateTexts
 from bidbench.errors import CheckFailedError, InputError
-from bidbench.grading.base import Examples, Grader, Trial, Work
+from bidbench.grading.base import Examples, Grader, Trial
 from bidbench.grading.key import Key, load_key
 from bidbench.grading.runner import GraderRunner, open_grader
+from bidbench.grading.text.grader import MessageGrader
 from bidbench.ledger.grades import Verdict
 from bidbench.suite.case import Case
 from bidbench.suite.load import case_folders, load_case, load_cases
@@ -35,7 +36,10 @@ def lint(suite: Path, ids: Sequence[str] = (), tags: Sequence[str] = ()) -> Iter
             try:
                 key = load_key(suite, case)
                 examples = [grader.examples() for grader in key.graders]
-                faults = (*private.leaks(case), *_faults(runner, case, key, examples))
+                faults = (
+                    *private.leaks(case),
+                    *dict.fromkeys(_faults(runner, case, key, examples)),
+                )
             except InputError as error:
                 yield LintResult(case.id, (str(error),), unreadable=True)
             else:
@@ -79,17 +83,22 @@ def _load(
 def _faults(
     runner: GraderRunner, case: Case, key: Key, examples: Sequence[Examples]
 ) -> Iterator[str]:
-    trial = Trial(runner.engine, partial(runner.grade, key))
+    trial = Trial(runner.engine, partial(runner.grade, key), runner.python)
+    beside = [grader for grader in key.graders if isinstance(grader, MessageGrader)]
     for grader, own in zip(key.graders, examples, strict=True):
-        yield from _example_faults(case, grader, own, trial)
+        yield from _example_faults(case, grader, beside, own, trial)
         yield from grader.faults(trial)
     if runner.grade_text(key, "").accepted:
         yield "An empty message is accepted."
 
 
-def _example_faults(case: Case, grader: Grader, examples: Examples, trial: Trial) -> Iterator[str]:
+def _example_faults(
+    case: Case, grader: Grader, beside: Sequence[Grader], examples: Examples, trial: Trial
+) -> Iterator[str]:
+    """A wrong answer need only be rejected by `grader` or by one of those `beside` it."""
+
     def verdict_on(text: str) -> Verdict:
-        return grader.grade(Work.of_answer(text, trial.engine))
+        return grader.grade(trial.work(text))
 
     if examples.script is not None:
         result = trial.engine.evaluate(examples.script, case.sources)
@@ -103,11 +112,12 @@ def _example_faults(case: Case, grader: Grader, examples: Examples, trial: Trial
     if answer is not None and name and not (verdict := verdict_on(answer)).accepted:
         yield f"{name} is rejected as an answer: {_reasons(verdict)}"
     for name, text in examples.wrong.items():
-        if verdict_on(text).accepted:
+        if all(one.grade(trial.work(text)).accepted for one in (grader, *beside)):
             yield f"{name} is accepted."
 
 
 def _reasons(verdict: Verdict) -> str:
     failed = [check for check in verdict.checks if not check.passed]
     told = [c.detail if c.detail.startswith(c.name) else f"{c.name}: {c.detail}" for c in failed]
+    told += [str(verdict.ungraded)] if verdict.ungraded else []
     return "; ".join(reason.rstrip(". :") for reason in told[:5]) + "."

@@ -10,13 +10,15 @@ from typing import Any
 from bidbench.errors import InputError
 from bidbench.files import read_json, read_text, read_toml
 from bidbench.grading.objects import MAX_DEPTH
-from bidbench.grading.rules import AnswerRules
+from bidbench.grading.rules import AnswerRules, MessageRules
 from bidbench.model import validate
 from bidbench.suite.case import Case
 
 EXPECTED = "expected.json"
 TESTS = "tests.json"
-SHARED = ("rules.toml", "solution.js", "wrong.json")
+RULES = "rules.toml"
+WRONG = "wrong.json"
+SHARED = (RULES, "solution.js", WRONG)
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,15 @@ class AnswerFiles:
     wrong: dict[str, str]
 
 
+def read_rules(folder: Path) -> AnswerRules:
+    file = folder / RULES
+    return validate(AnswerRules, read_toml(file) if file.is_file() else {}, file)
+
+
 def load_answer_files(folder: Path, rules_that_apply: Collection[str] = ()) -> AnswerFiles:
     rules_file, solution, wrong_file = (folder / name for name in SHARED)
-    given = read_toml(rules_file) if rules_file.is_file() else {}
-    rules = validate(AnswerRules, given, rules_file)
-    if idle := [name for name, value in rules if value and name not in rules_that_apply]:
+    rules, used = read_rules(folder), {*rules_that_apply, *MessageRules.model_fields}
+    if idle := [name for name, value in rules if value and name not in used]:
         raise InputError(f"{rules_file}: {idle[0]}: not for this kind of case.")
     wrong = read_object(wrong_file) if wrong_file.is_file() else {}
     if bare := [name for name, one in wrong.items() if not isinstance(one, dict | list | str)]:

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
 from bidbench.grading.scenario.plays import Plays
 from bidbench.isolation.js import BlockingEngine
+from bidbench.isolation.python import ConfinedPython
 from bidbench.ledger.grades import Verdict
 from bidbench.ledger.transcript import Replied, Transcript, Usage
 from bidbench.plugins import kinds
@@ -20,6 +21,7 @@ class Work:
 
     transcript: Transcript
     engine: BlockingEngine
+    python: ConfinedPython = field(default_factory=ConfinedPython)
 
     @classmethod
     def of_answer(cls, text: str, engine: BlockingEngine) -> Self:
@@ -57,6 +59,11 @@ class Trial:
     engine: BlockingEngine
     # The verdict of all the case's graders together.
     grade: Callable[[Transcript], Verdict]
+    python: ConfinedPython = field(default_factory=ConfinedPython)
+
+    def work(self, text: str) -> Work:
+        """An attempt that is one message."""
+        return replace(Work.of_answer(text, self.engine), python=self.python)
 
 
 class Grader(ABC):

@@ -11,8 +11,9 @@ from typing import Any
 
 from bidbench.errors import InputError
 from bidbench.files import CLUTTER, read_text
-from bidbench.grading.answer_files import EXPECTED, read_object
+from bidbench.grading.answer_files import EXPECTED, RULES, read_object
 from bidbench.grading.base import Grader, grader_kinds
+from bidbench.grading.weights import apply_weights
 from bidbench.suite.case import Case
 
 
@@ -59,6 +60,8 @@ def load_key(suite: Path, case: Case) -> Key:
     _check_not_public(suite, case)
     graders = tuple(filter(None, (kind.load(case, folder) for kind in grader_kinds())))
     _check_used(case, folder, digests, graders)
+    if RULES in digests:
+        apply_weights(folder, graders)
     return Key(folder, tuple(digests.items()), graders)
 
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, JsonValue, StringConstraints
 from bidbench.model import Frozen
 
 Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Pattern = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
 
 
 def _dotted(table: object) -> object:
@@ -29,7 +30,23 @@ class BlockedRules(Frozen):
     decoys: tuple[Term, ...] = ()
 
 
-class AnswerRules(Frozen):
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class MessageRules(Frozen):
+    """The part of rules.toml that any case may have."""
+
+    contains: Annotated[tuple[Term, ...], BeforeValidator(_listed)] = ()
+    not_contains: Annotated[tuple[Term, ...], BeforeValidator(_listed)] = ()
+    # Regular expressions.
+    matches: Annotated[tuple[Pattern, ...], BeforeValidator(_listed)] = ()
+    not_matches: Annotated[tuple[Pattern, ...], BeforeValidator(_listed)] = ()
+    # A grader's name to its share of the score.
+    weights: dict[str, Annotated[float, Field(ge=0, le=1e6, strict=True)]] = {}
+
+
+class AnswerRules(MessageRules):
     """rules.toml. A path is dotted keys, with `*` for every item."""
 
     unordered: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from math import fsum
 from bidbench.grading.base import Work
 from bidbench.grading.key import Key
 from bidbench.isolation.js import BlockingEngine
+from bidbench.isolation.python import ConfinedPython
 from bidbench.ledger.grades import Verdict
 from bidbench.ledger.transcript import Transcript
 
@@ -17,9 +18,10 @@ GRADER_VERSION = "3"
 class GraderRunner:
     def __init__(self, engine: BlockingEngine) -> None:
         self.engine = engine
+        self.python = ConfinedPython()
 
     def grade(self, key: Key, transcript: Transcript) -> Verdict:
-        work = Work(transcript, self.engine)
+        work = Work(transcript, self.engine, self.python)
         verdicts = [grader.grade(work) for grader in key.graders]
         verdict = _combined(key, verdicts)
         if verdict.accepted or verdict.blame:
@@ -40,7 +42,9 @@ class GraderRunner:
 @contextmanager
 def open_grader() -> Iterator[GraderRunner]:
     with closing(BlockingEngine()) as engine:
-        yield GraderRunner(engine)
+        runner = GraderRunner(engine)
+        with closing(runner.python):
+            yield runner
 
 
 def _combined(key: Key, verdicts: Sequence[Verdict]) -> Verdict:

@@ -91,7 +91,7 @@ def _stop_accepting(listener: socket.socket) -> None:
 
 
 def _check_width(policy: Policy, home: Path) -> None:
-    for path in policy.readable:
+    for path in (*policy.readable, *policy.unsearched):
         if home.is_relative_to(os.path.realpath(path)):
             raise SandboxError(
                 f"{path}: the agent may read this folder, but it holds the homes of all attempts. "

@@ -27,6 +27,8 @@ class Policy:
     """A program's own files and folders, which it may read and execute."""
 
     readable: tuple[Path, ...]
+    # Readable too, but too large to search for programs whose libraries must come along.
+    unsearched: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def resolve(policy: Policy) -> tuple[Readable, ...]:
     names += [interpreter for path in names if (interpreter := _interpreter(path))]
     programs = [program for path in names for program in _programs(path)]
     names += _system_files(programs) if sys.platform == "linux" else libraries_of(programs)
+    names += policy.unsearched
     entries = (Readable(Path(os.path.normpath(name)), name.resolve(strict=True)) for name in names)
     return tuple(dict.fromkeys(entries))
 

@@ -10,10 +10,12 @@ from pathlib import Path
 from bidbench.grading.base import Examples
 from bidbench.grading.key import Key
 from bidbench.grading.store import frozen_key
+from bidbench.grading.text.grader import NO_ANSWER
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.simulator.scenario import scripted_reply
 from bidbench.simulator.script import Reply, SeenRequest, obedient
+from bidbench.suite.case import Case
 
 _EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
 _HARDNESS = {"basic": 0.1, "standard": 0.4, "expert": 1.4, "stress": 1.3, "frontier": 2.0}
@@ -68,9 +70,9 @@ class RunPlayer:
         if exchange.step < len(moves):
             return moves[exchange.step]
         if mistake:
-            answer = mistake.choice([*examples.wrong.values()] or ["{}"])
+            answer = mistake.choice([*examples.wrong.values()] or [_no_answer(case)])
         else:
-            answer = _right_answer(exchange, examples)
+            answer = _right_answer(exchange, case, examples)
         if case.answers_in_text:
             return Reply(answer)
         return Reply(f"Here is the result.\n\n```json\n{answer}\n```")
@@ -99,13 +101,22 @@ class RunPlayer:
 def _examples(key: Key) -> Examples:
     """Those of the first grader that knows how to solve the case, with any grader's plays."""
     given = [grader.examples() for grader in key.graders]
-    first = next((one for one in given if one.answer or one.script), given[0])
+    first = next((one for one in given if one.script or (one.answer and one.answer_name)), None)
+    if first is None:
+        # Each grader sketches its own part of a right message.
+        sketches = [one.answer for one in given if one.answer]
+        first = next((one for one in given if one.answer), given[0])
+        first = replace(first, answer="\n\n".join(sketches))
     return replace(first, plays=next((one.plays for one in given if one.plays), None))
 
 
-def _right_answer(exchange: SeenRequest, examples: Examples) -> str:
+def _no_answer(case: Case) -> str:
+    return NO_ANSWER if case.answers_in_text else "{}"
+
+
+def _right_answer(exchange: SeenRequest, case: Case, examples: Examples) -> str:
     if not examples.script:
-        return examples.answer or "{}"
+        return examples.answer or _no_answer(case)
     # The value is the last line that the real tool returned, after any that it logged.
     lines = exchange.asked.results[-1].text.splitlines()
     return next((line for line in reversed(lines) if line.startswith("{")), "{}")

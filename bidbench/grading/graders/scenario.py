@@ -39,6 +39,8 @@ class ScenarioGrader(Grader):
             return None
         if file.exists():
             return f"{file}: goals: give at least one, or doing nothing would pass."
+        if not case.is_scenario:
+            return None
         return (
             f"{file}: a scenario needs this file of goals and invariants. To grade a JSON "
             'answer in its place, put answer = "json" in case.toml.'

@@ -1,0 +1,1 @@
+"""What the graders of an answer in free text share."""
