@@ -76,20 +76,22 @@ class Provider:
         return self.script(exchange)
 
 
-def resolved_for(installed, url, setting=LOW, variable=None, **budgets):
+def resolved_for(installed, url, setting=LOW, variable=None, resending=None, **budgets):
     agent = find_agent(setting.agent)
     endpoint = Endpoint(url, variable or next(iter(agent.credentials)), KEY, scripted=True)
     traits = installed.build.traits
-    return ResolvedSetting(setting, Budgets(**budgets), traits, installed.program, endpoint)
+    return ResolvedSetting(
+        setting, Budgets(**budgets), traits, installed.program, endpoint, resending
+    )
 
 
 def job_for(resolved, case=CASE, caller=None):
     return Job(case, prompts_for(case, resolved.budgets), resolved, caller)
 
 
-def on_machine(work, sandbox="auto"):
+def on_machine(work, sandbox="auto", funds=None):
     async def main():
-        async with open_machine(backend(sandbox)) as machine:
+        async with open_machine(backend(sandbox), funds) as machine:
             return await work(machine)
 
     return anyio.run(main)
@@ -157,6 +159,12 @@ class Bench:
             *("run", "--suite", self.suite(cases), "--effort", "low", "--out", self.run_folder),
             *("--repeats", repeats, "--workers", workers, "--base-url", provider.url),
         ]
+
+    def without_resending(self):
+        """Options for the default config under the published method's rule."""
+        file = self.folder / "strict.toml"
+        file.write_text("resend = false\n" + config_file(DEFAULT_CONFIG).read_text())
+        return "--config", file
 
     def start(self, *args, stderr=subprocess.PIPE):
         process = subprocess.Popen(

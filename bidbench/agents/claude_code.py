@@ -111,6 +111,7 @@ class ClaudeCode(Agent, Console):
             "CLAUDE_CODE_TMPDIR": str(brief.home),
             "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(brief.budgets.output_tokens),
             **_provider_env(brief),
+            **({} if setting.betas else {"CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS": "1"}),
         }
         servers = {"mcpServers": {"bench": {"type": "http", "url": brief.bridge_url}}}
         files = {"mcp.json": json.dumps(servers), "system.txt": brief.system_prompt}

@@ -1,7 +1,6 @@
 """The audit of one run, from its files down to each verdict."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from bidbench.audit import files, plan, publishability, verdicts
@@ -14,7 +13,7 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Canary, Opened, Probe
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay, terms_of_slot
-from bidbench.replay.terms import terms_of
+from bidbench.replay.terms import terms_for_checks
 from bidbench.text import some
 
 Visit = Callable[[Slot, Replay], None]
@@ -75,12 +74,8 @@ def _check_attempts(
 
 def _proven_settings(run: RunFolder, found: Findings) -> set[str]:
     """Replays every canary and probe. Returns the settings whose latest live canary passed."""
-    config = run.manifest.config
-    budgets = config.budgets.for_checks()
-    terms = {
-        setting.name: replace(terms_of(run.manifest, setting.name)["agent"], budgets=budgets)
-        for setting in config.all_settings
-    }
+    settings = run.manifest.config.all_settings
+    terms = {setting.name: terms_for_checks(run.manifest, setting.name) for setting in settings}
     passed: dict[tuple[str, str | None], bool] = {}
     for record in run.records:
         if not isinstance(record, Canary | Probe):

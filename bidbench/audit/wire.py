@@ -40,10 +40,10 @@ def replay_sealed(
 
 
 def _in_the_words_of(recorded: Summary, worked_out: Summary) -> Summary:
-    """Format 1 stored a sentence for a reason, which can't be worked out again."""
+    """Format 1 stored a sentence for a reason, read fewer kinds of wait, and had no `most_usd`."""
     changes: dict[str, object] = {}
     if recorded.reason and recorded.reason.code == QUOTED:
-        changes["reason"] = recorded.reason
+        changes = {"reason": recorded.reason, "reset_s": recorded.reset_s, "most_usd": None}
     if recorded.caller and worked_out.caller:
         changes["caller"] = _in_the_words_of(recorded.caller, worked_out.caller)
     return worked_out.model_copy(update=changes)

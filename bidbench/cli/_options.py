@@ -53,7 +53,7 @@ max_cost = click.option(
     type=float,
     callback=_finite,
     metavar="USD",
-    help="Start no attempt that is likely to take the whole run past this.",
+    help="A ceiling on what the provider can bill, in US dollars.",
 )
 
 

@@ -18,10 +18,13 @@ from bidbench.text import printable
 @options.config
 @options.effort
 @click.option("--out", type=options.FOLDER, metavar="DIR", help="As RUN, if it holds a run yet.")
+@options.max_cost
 @options.base_url
 @options.sandbox
 @options.simulate
-def command(run: Path | None, out: Path | None, simulate: bool, **choices: Any) -> None:
+def command(
+    run: Path | None, out: Path | None, simulate: bool, max_cost_usd: float | None, **choices: Any
+) -> None:
     """Prove isolation and tool fidelity for each setting, against the live provider.
 
     With RUN, its settings are checked and the results are stored in it. Without, runs with the same
@@ -29,7 +32,9 @@ def command(run: Path | None, out: Path | None, simulate: bool, **choices: Any) 
     """
     options.refuse_both(simulate, choices["base_url"])
     path = run or (out if out and (out / LEDGER).exists() else None)
-    results = canary(Choices(**choices), path, simulate, lambda text: click.echo(text, err=True))
+    results = canary(
+        Choices(**choices), path, simulate, max_cost_usd, lambda text: click.echo(text, err=True)
+    )
     for result in results:
         click.echo(printable(f"{result.setting} ({'live' if result.endpoint else 'simulated'})"))
         for check in result.checks:

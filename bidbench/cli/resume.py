@@ -16,17 +16,22 @@ from bidbench.ledger.folder import RunFolder
 
 @click.command("resume")
 @click.argument("run", type=options.FOLDER)
+@click.option(
+    "--replace-lost",
+    is_flag=True,
+    help="Also run a new attempt for each one that the provider or this machine spoiled.",
+)
 @options.workers
 @options.max_cost
 @options.base_url
 @options.sandbox
 @options.ray
 @options.moved_suite
-def command(run: Path, max_cost_usd: float | None, **choices: Any) -> None:
+def command(run: Path, max_cost_usd: float | None, replace_lost: bool, **choices: Any) -> None:
     """Run the attempts of RUN that never started, with its frozen cases and config."""
 
     def conduct() -> RunResult:
         with show_progress(RunFolder(run).manifest.simulated) as progress:
-            return resume(run, Choices(**choices), max_cost_usd, progress)
+            return resume(run, Choices(**choices), max_cost_usd, progress, replace_lost)
 
     see_through(conduct, run, choices["suite"], choices["ray"])

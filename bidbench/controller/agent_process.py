@@ -81,8 +81,7 @@ class AgentProcess:
             return None
         if not self._traits.one_shot:
             self._child.stdin.write(self._console.prompt(text))
-        with anyio.move_on_after(wire.terms.budgets.deadline_s - so_far.elapsed_s):
-            await wire.changes.until(lambda: wire.turn_over or wire.over)
+        await wire.turn_ended()
         if not wire.turn_over:
             wire.stop(because("deadline"))
             return None

@@ -19,6 +19,7 @@ from bidbench.controller.preflight import canary_store
 from bidbench.controller.preflight.admission import Admission
 from bidbench.controller.recovery import recover
 from bidbench.controller.resolve import Endpoints, Installs, scripted_endpoints
+from bidbench.controller.spending import purse_of
 from bidbench.errors import BidbenchError, StoppedError, first_error
 from bidbench.isolation import Backend
 from bidbench.ledger.folder import LEDGER
@@ -60,7 +61,9 @@ class RunResult:
 class Campaign:
     def __init__(self, ledger: Ledger, setup: Setup, observer: Observer) -> None:
         self._run, self._ledger, self._setup, self._observer = ledger.run, ledger, setup, observer
-        self._dispatcher = Dispatcher(ledger, setup.limits, observer)
+        canary_store.adopt(ledger, setup.endpoints, setup.backend.name)
+        self._purse = purse_of(ledger.run, setup.limits.max_cost_usd)
+        self._dispatcher = Dispatcher(ledger, setup.limits, self._purse, observer)
         self._at_once = False
 
     def conduct(self) -> RunResult:
@@ -115,7 +118,6 @@ class Campaign:
             async def find_endpoints() -> Endpoints:
                 return setup.endpoints or scripted_endpoints(setup.config, await stand_in(), {})
 
-            canary_store.adopt(self._ledger, setup.endpoints, setup.backend.name)
             admission = Admission(self._ledger, self._opened(), self._private_files())
             hosts = await admission.admit(await self._open_hosts(stack), find_endpoints, say)
             if names := [host.name for host in hosts if host.name]:
@@ -125,13 +127,17 @@ class Campaign:
     async def _open_hosts(self, stack: AsyncExitStack) -> Sequence[Host]:
         setup, say = self._setup, self._observer.say
         if setup.ray:
-            nodes = open_nodes(setup.ray, self._run.manifest, setup.config.sandbox)
+            nodes = open_nodes(setup.ray, self._run.manifest, setup.config.sandbox, self._purse)
             hosts = await stack.enter_async_context(nodes)
             say(f"Checking the sandbox and the tools of each node at {setup.ray}.")
             return hosts
-        machine = await stack.enter_async_context(open_machine(setup.backend))
+        machine = await stack.enter_async_context(open_machine(setup.backend, self._purse))
         say(f"Checking the sandbox ({setup.backend.name}) and the tools.")
-        return [LocalHost(machine, setup.backend, setup.config, setup.installs)]
+        return [
+            LocalHost(
+                machine, setup.backend, setup.config, setup.installs, self._run.manifest.format
+            )
+        ]
 
     def _private_files(self) -> list[Path]:
         """Real files for the canary to try, by name alone."""

@@ -16,14 +16,16 @@ from bidbench.controller.freeze import check_place, freeze
 from bidbench.controller.machine import open_machine
 from bidbench.controller.plan import Choices, Plan, choose_config, with_base_url
 from bidbench.controller.preflight import canary_store
+from bidbench.controller.preflight.advice import ProbeError
 from bidbench.controller.preflight.canary import CanaryResult, canaries, scripted_canaries
-from bidbench.controller.preflight.probe import ProbeError
 from bidbench.controller.recovery import recover
 from bidbench.controller.resolve import check_builds, install_all, live_endpoints, resolve
+from bidbench.controller.spending import cap_of, purse_of
 from bidbench.errors import CheckFailedError, InputError, StoppedError
+from bidbench.gateway.purse import Purse
 from bidbench.isolation import choose_backend
 from bidbench.ledger.folder import LEDGER, RunFolder
-from bidbench.ledger.records import Opened
+from bidbench.ledger.records import Opened, Replaced
 from bidbench.ledger.writer import Ledger, take_run
 from bidbench.paths import BUNDLED, check_cache
 from bidbench.suite.config import Config, with_efforts
@@ -58,18 +60,22 @@ def start(
 
 
 def resume(
-    path: Path, choices: Choices, max_cost_usd: float | None, observer: Observer
+    path: Path,
+    choices: Choices,
+    max_cost_usd: float | None,
+    observer: Observer,
+    replace_lost: bool = False,
 ) -> RunResult:
     with _resumable(path, choices.ray), take_run(path) as (run, ledger):
         recover(ledger)
+        if replace_lost and (lost := run.schedule.lost()):
+            ledger.append(Replaced(attempts=tuple(lost)))
+            observer.say(f"Replacing {count(len(lost), 'lost attempt')}.")
         if not run.schedule.unstarted():
             observer.say("Every attempt of this run has been started.")
             return RunResult(unstarted=0)
         config = _config_of(run, choices)
-        last = next(reversed(run.of_kind(Opened)), None)
-        if max_cost_usd is None and last:
-            max_cost_usd = last.max_cost_usd
-        limits = _limits(config, choices.workers or config.workers, max_cost_usd)
+        limits = _limits(config, choices.workers or config.workers, max_cost_usd or cap_of(run))
         endpoints = live_endpoints(config, run.manifest.simulated)
         check_cache()
         private.require_graders(path, choices.suite or run.suite)
@@ -93,7 +99,11 @@ def check_result(result: RunResult, path: Path, ray: str | None) -> None:
 
 
 def canary(
-    choices: Choices, path: Path | None, simulated: bool, say: Callable[[str], None]
+    choices: Choices,
+    path: Path | None,
+    simulated: bool,
+    max_cost_usd: float | None,
+    say: Callable[[str], None],
 ) -> list[CanaryResult]:
     """With a run, use its settings and store the results in it. Else keep them for the next run."""
     with ExitStack() as stack:
@@ -111,10 +121,14 @@ def canary(
         installs = install_all(config.settings, say)
         if ledger:
             check_builds(ledger.run.manifest, installs)
+        cap_usd = _limits(
+            config, 1, max_cost_usd or (cap_of(ledger.run) if ledger else None)
+        ).max_cost_usd
+        purse = purse_of(ledger.run, cap_usd) if ledger else Purse(cap_usd)
         files = [path / LEDGER] if path else []
 
         async def check() -> list[CanaryResult]:
-            async with open_machine(backend) as machine:
+            async with open_machine(backend, purse) as machine:
                 if simulated:
                     return await scripted_canaries(machine, config, installs, {}, files)
                 settings = resolve(config, installs, endpoints).values()

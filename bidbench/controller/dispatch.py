@@ -1,6 +1,6 @@
 """Starts attempts in the schedule's order, each at most once, with the next CLIs kept ready."""
 
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,8 +12,10 @@ from bidbench.controller.attempt import run_attempt
 from bidbench.controller.hosts import Runner
 from bidbench.controller.progress import Progress
 from bidbench.controller.recovery import count_unshowable
+from bidbench.controller.spending import Habit, one_request_usd
 from bidbench.controller.stop_policy import StopPolicy
 from bidbench.errors import first_error
+from bidbench.gateway.purse import Purse
 from bidbench.isolation import SandboxError
 from bidbench.ledger.records import Finished, Paused, Summary
 from bidbench.ledger.schedule import Slot
@@ -40,7 +42,8 @@ class RunLimits:
 class Dispatcher:
     """It alone changes the progress and the stop policy."""
 
-    def __init__(self, ledger: Ledger, limits: RunLimits, observer: Observer) -> None:
+    def __init__(self, ledger: Ledger, limits: RunLimits, purse: Purse, observer: Observer) -> None:
+        self._purse = purse
         self._ledger, self._limits, self._observer = ledger, limits, observer
         self.progress = Progress(len(ledger.run.schedule.slots))
         self.policy = StopPolicy(ledger.run.manifest.config.max_pause_s)
@@ -49,8 +52,11 @@ class Dispatcher:
         self._queue: deque[tuple[Slot, anyio.CancelScope]] = deque()
         # Those, and attempts whose first request is not out yet, which a launch would delay.
         self._warming: set[Slot] = set()
-        for record in ledger.run.finished.values():
-            self.progress.add(record.summary)
+        self._running: set[Slot] = set()
+        # By setting.
+        self._habits: defaultdict[str, Habit] = defaultdict(Habit)
+        for id, record in ledger.run.finished.items():
+            self._count(ledger.run.schedule.slots[id], record.summary)
 
     def halt(self, reason: Reason) -> None:
         """Let running attempts finish, and start no more."""
@@ -89,16 +95,16 @@ class Dispatcher:
             self.halt(because("error", error=why))
 
     async def wait_for_worker(self, slot: Slot) -> None:
-        progress, policy, cap = self.progress, self.policy, self._limits.max_cost_usd
+        progress, policy = self.progress, self.policy
         await self._changes.until(lambda: self._queue[0][0] == slot and not policy.stop)
         while True:
-            affordable = progress.affords_another(cap)
+            affordable = self._affords(slot)
             if not policy.stop and not progress.running:
                 if policy.resume_at is not None:
                     await self._pause(policy.resume_at)
                     continue
                 if not affordable:
-                    self.halt(because("max_cost", max_cost_usd=cap, spent_usd=progress.spent_usd))
+                    self.halt(self._out_of_money())
             held = policy.stop or policy.resume_at is not None
             if not held and affordable and progress.running < self._limits.workers:
                 return
@@ -106,6 +112,7 @@ class Dispatcher:
 
     def started(self, slot: Slot) -> None:
         self._queue.popleft()
+        self._running.add(slot)
         self.progress.running += 1
         self._changed()
 
@@ -115,8 +122,14 @@ class Dispatcher:
             self._changes.announce()
 
     def ended(self, slot: Slot, summary: Summary) -> None:
+        self._running.remove(slot)
         self.progress.running -= 1
-        self.progress.add(summary)
+        self._count(slot, summary)
+        if any(
+            part and part.reason and part.reason.code == "cost_cap"
+            for part in (summary, summary.caller)
+        ):
+            self.policy.halt(self._out_of_money())
         self.policy.see(slot, summary, anyio.current_time())
         unmetered = summary.outcome == "completed" and summary.cost_usd is None
         if unmetered and self._limits.max_cost_usd is not None:
@@ -126,6 +139,31 @@ class Dispatcher:
 
     def recorded(self, slot: Slot, record: Finished) -> None:
         self._observer.update(self.progress, (slot, record))
+
+    def _count(self, slot: Slot, summary: Summary) -> None:
+        self.progress.add(summary)
+        self._habits[slot.setting] = self._habits[slot.setting].after(summary)
+
+    def _affords(self, slot: Slot) -> bool:
+        """The gateway keeps the ceiling. This only avoids starting what could not be finished."""
+        if not self._purse.is_capped:
+            return True
+        config = self._ledger.run.manifest.config
+        named = {setting.name: setting for setting in config.settings}
+        # The first attempt of a setting, alone, needs only the means to begin.
+        known = self._running or self._habits[slot.setting].attempts
+        likely_usd = sum(
+            self._habits[each.setting].likely_usd(named[each.setting], config.budgets)
+            for each in (*self._running, slot)
+            if known
+        )
+        needed_usd = likely_usd + one_request_usd(named[slot.setting], config.budgets)
+        return needed_usd <= self._purse.left_usd
+
+    def _out_of_money(self) -> Reason:
+        return because(
+            "max_cost", max_cost_usd=self._purse.cap_usd, spent_usd=self._purse.spent_usd
+        )
 
     async def _pause(self, resume_at: float) -> None:
         self.policy.begin_pause()

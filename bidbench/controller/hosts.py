@@ -82,14 +82,14 @@ def platform_name() -> str:
 
 class LocalHost:
     def __init__(
-        self, machine: Machine, backend: Backend, config: Config, installs: Installs
+        self, machine: Machine, backend: Backend, config: Config, installs: Installs, format: int
     ) -> None:
         self.name: str | None = None
         self.cpus, self.is_local = 1.0, True
         self.lost: str | None = None
         self.on_loss: Callable[[str], None] = lambda why: None
         self._machine, self._backend = machine, backend
-        self._config, self._installs = config, installs
+        self._config, self._installs, self._format = config, installs, format
         self._settings: dict[str, ResolvedSetting] = {}
 
     async def check(self, variables: Mapping[str, str], private: Sequence[Path]) -> HostCheck:
@@ -98,7 +98,7 @@ class LocalHost:
         return HostCheck(platform_name(), self._backend, canaries)
 
     async def connect(self, endpoints: Endpoints) -> list[ProbeResult]:
-        self._settings = resolve(self._config, self._installs, endpoints)
+        self._settings = resolve(self._config, self._installs, endpoints, self._format)
         return await probe_each_provider(self._machine, self._settings.values())
 
     def prepare(self, assignment: Assignment) -> AbstractAsyncContextManager[LocalAttempt]:

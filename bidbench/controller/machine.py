@@ -11,6 +11,7 @@ import anyio
 from bidbench.controller.agent_process import AgentProcess
 from bidbench.controller.resolve import ResolvedSetting
 from bidbench.environments import OpenEnvironments, open_environments, prompts_for
+from bidbench.gateway.purse import Funds
 from bidbench.gateway.upstream import Upstream, open_upstream
 from bidbench.gateway.wire import Sink, Wire
 from bidbench.isolation import Backend, Sandboxes, open_sandboxes
@@ -95,6 +96,7 @@ class Answered:
 class Machine:
     def __init__(self, sandboxes: Sandboxes, engine: Engine, upstream: Upstream) -> None:
         self.sandboxes = sandboxes
+        self.is_capped = upstream.funds.is_capped
         self._engine = engine
         self._upstream = upstream
         # More launches at once would only slow each other, and the attempts being timed.
@@ -143,10 +145,10 @@ class Machine:
 
 
 @asynccontextmanager
-async def open_machine(backend: Backend) -> AsyncIterator[Machine]:
+async def open_machine(backend: Backend, funds: Funds | None = None) -> AsyncIterator[Machine]:
     async with (
         open_sandboxes(backend) as sandboxes,
         open_engine() as engine,
-        open_upstream() as upstream,
+        open_upstream(funds) as upstream,
     ):
         yield Machine(sandboxes, engine, upstream)

@@ -10,8 +10,9 @@ from bidbench.errors import InputError
 from bidbench.gateway.addresses import live_endpoint
 from bidbench.gateway.endpoint import Endpoint
 from bidbench.gateway.protocol import Protocol
-from bidbench.ledger.manifest import Manifest, Traits
-from bidbench.replay.terms import STRICT, Terms
+from bidbench.ledger.manifest import FORMAT, Manifest, Traits
+from bidbench.replay.failures import Resending
+from bidbench.replay.terms import STRICT, Terms, resending_of
 from bidbench.suite.config import Budgets, Config, Setting
 
 # By agent and version.
@@ -29,16 +30,28 @@ class ResolvedSetting:
     traits: Traits
     program: Program
     endpoint: Endpoint
+    resending: Resending | None = None
+    # The format that the run began in.
+    format: int = FORMAT
 
     @property
     def protocol(self) -> Protocol:
         return protocol_of(self.setting)
 
     def terms(self, rules: str = STRICT) -> Terms:
-        return Terms(self.setting, self.budgets, self.traits, self.protocol, rules)
+        return Terms(
+            self.setting,
+            self.budgets,
+            self.traits,
+            self.protocol,
+            rules,
+            self.resending,
+            self.format,
+        )
 
     def for_checks(self, label: str) -> "ResolvedSetting":
-        return replace(self.labelled(label), budgets=self.budgets.for_checks())
+        resending = self.resending and self.resending.for_checks()
+        return replace(self.labelled(label), budgets=self.budgets.for_checks(), resending=resending)
 
     def labelled(self, label: str) -> "ResolvedSetting":
         """Tell a scripted provider what it is playing, by the path. A real one is told nothing."""
@@ -87,10 +100,20 @@ def scripted_endpoints(config: Config, url: str, variables: Mapping[str, str]) -
     return {setting.name: endpoint(setting) for setting in config.all_settings}
 
 
-def resolve(config: Config, installs: Installs, endpoints: Endpoints) -> dict[str, ResolvedSetting]:
+def resolve(
+    config: Config, installs: Installs, endpoints: Endpoints, format: int = FORMAT
+) -> dict[str, ResolvedSetting]:
     def resolved(setting: Setting) -> ResolvedSetting:
         installed = installs[setting.agent, setting.version]
         traits, endpoint = installed.build.traits, endpoints[setting.name]
-        return ResolvedSetting(setting, config.budgets, traits, installed.program, endpoint)
+        return ResolvedSetting(
+            setting,
+            config.budgets,
+            traits,
+            installed.program,
+            endpoint,
+            resending_of(config),
+            format,
+        )
 
     return {setting.name: resolved(setting) for setting in config.all_settings}

@@ -39,8 +39,10 @@ class StopPolicy:
                 if self._strikes >= STRIKES_TO_STOP:
                     self.halt(because("failures_in_a_row", ended, failures=self._strikes))
             case "pause":
-                self._rate_limited(summary.reset_s, now)
+                self._rate_limited(summary, ended, now)
             case "stop":
+                self.halt(ended)
+            case "alarm":
                 self.alarm = self.alarm or ended
                 self.halt(ended)
 
@@ -50,10 +52,14 @@ class StopPolicy:
         if self._fruitless_pauses > _MOST_FRUITLESS_PAUSES:
             self.halt(because("rate_limit_held", waits=_MOST_FRUITLESS_PAUSES))
 
-    def _rate_limited(self, reset_s: float | None, now: float) -> None:
-        if reset_s is None:
-            self.halt(because("rate_limit_no_reset"))
-        elif reset_s > self.max_pause_s:
+    def _rate_limited(self, summary: Summary, ended: Reason, now: float) -> None:
+        reset_s, waited_in_vain = (
+            summary.reset_s,
+            summary.reason and summary.reason.code == "gave_up",
+        )
+        if reset_s is not None and reset_s > self.max_pause_s:
             self.halt(because("rate_limit_far_reset", reset_s=reset_s))
+        elif reset_s is None or waited_in_vain:
+            self.halt(ended)
         else:
             self.resume_at = max(self.resume_at or 0, now + reset_s)

@@ -14,7 +14,7 @@ def live_endpoint(setting: Setting, protocol: Protocol, agent_variables: Sequenc
     """Raises InputError for anything that would keep a request from being sent."""
     default = protocol.default_url(setting)
     usual = _usual_address(setting, protocol, default)
-    url = setting.base_url or usual or default
+    url = protocol.base_of(setting.base_url or "") or usual or default
     network.check(url)
     return protocol.endpoint(setting, url, usual, agent_variables)
 
@@ -24,9 +24,9 @@ def _usual_address(setting: Setting, protocol: Protocol, default: str) -> str | 
     if (variable := next(filter(read_variable, protocol.address_variables), None)) is None:
         return None
     url = protocol.base_of(read_variable(variable).rstrip("/"))
-    if setting.base_url in (None, default):
+    if (given := setting.base_url and protocol.base_of(setting.base_url)) in (None, default):
         validate(Setting, setting.model_dump() | {"base_url": url}, variable)
-    if setting.base_url == default != url:
+    if given == default != url:
         raise InputError(
             f"{variable}: it is {url}, but this run goes to {default}, and your credential may "
             "not be meant for there. Unset the variable, or give its address with --base-url."

@@ -16,6 +16,8 @@ __all__ = ["Protocol", "Reading"]
 class Protocol(Api):
     # As a config's `provider` gives it.
     name: str
+    # For messages.
+    title = "its provider's API"
     # How users point their own CLI at a gateway, the preferred variable first.
     address_variables: Sequence[str] = ()
     # Its own variables that can hold a credential. Without any, the agent's are used.

@@ -1,21 +1,28 @@
-"""Passes a request that the referee allows to the provider, and streams its response back."""
+"""Passes a request that the referee allows to the provider, and streams its response back.
+
+The CLI is given nothing until the model's output begins. Until then a try that fails can be made
+again with the same bytes, and the CLI never knows.
+"""
 
 import json
+import random
 import re
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import anyio
 import httpx2
 from aiohttp import web
 
 from bidbench.gateway.endpoint import Endpoint
+from bidbench.gateway.pace import Departure
 from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.upstream import Upstream
 from bidbench.gateway.wire import Wire
 from bidbench.ledger import events
 from bidbench.reasons import because
+from bidbench.replay.exchange import Exchange
 from bidbench.shapes import MalformedError, parse_exactly
 
 _MAX_ERROR_BYTES = 16 << 10
@@ -26,6 +33,18 @@ _LEAST_STREAM_CAP = 16 << 20
 _LINGER_S = 0.5
 _RECORDED_HEADERS = re.compile(r"date|retry-after.*|.*request-?id|.*ratelimit.*|x-amzn-errortype")
 _NOT_PASSED_BACK = re.compile(r"connection|content-(encoding|length)|set-cookie|transfer-encoding")
+# With these, no byte of the request was sent.
+_NEVER_CONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, ConnectionError)
+
+
+@dataclass
+class _Errand:
+    """One request of the CLI's, and the reply that it is waiting for."""
+
+    exchange: Exchange
+    request: web.BaseRequest
+    body: bytes
+    reply: web.StreamResponse = field(default_factory=lambda: web.Response(status=503))
 
 
 @dataclass(frozen=True)
@@ -43,35 +62,80 @@ class Relay:
         if request.method != "POST" or not protocol.is_inference(path):
             wire.note(events.Aside(request.method, path))
             return web.Response(status=404)
-        id, reply = next(wire.request_ids), web.StreamResponse()
+        id, conversation = next(wire.request_ids), protocol.conversation(request.headers)
         try:
             parsed = parse_exactly(body)
             if wire.terms.traits.needs_output_limit:
                 parsed = protocol.with_output_limit(parsed, wire.terms.budgets.output_tokens)
                 body = json.dumps(parsed, separators=(",", ":")).encode()
-            wire.note(events.Request(id, protocol.conversation(request.headers), path, parsed))
+            wire.note(events.Request(id, conversation, path, parsed, len(body)))
         except MalformedError:
             wire.stop(because("request_not_json"))
-        if wire.is_open(id):
-            with wire.working():
-                await self._forward(id, request, path, body, reply)
-        return reply if reply.prepared else web.Response(status=503)
+        if not wire.is_open(id):
+            return web.Response(status=503)
+        errand = _Errand(wire.referee.meter.open[id], request, body)
+        with wire.working():
+            await self._see_through(errand)
+        return errand.reply
 
-    async def _forward(
-        self, id: int, request: web.BaseRequest, path: str, body: bytes, reply: web.StreamResponse
-    ) -> None:
-        endpoint, error = self.endpoint, None
+    async def _see_through(self, errand: _Errand) -> None:
+        """Try until the referee closes the request, or holds it for the CLI to put otherwise."""
+        exchange, came_at = errand.exchange, anyio.current_time()
+        await self._try(errand, came_at)
+        while self.wire.is_open(exchange.id):
+            failure = exchange.failures[-1]
+            if failure.kind == "unknown":
+                said = str(failure.reason.facts["said"])
+                errand.reply = web.json_response(text=said, status=400)
+                return
+            if failure.kind != "rate_limit":
+                # Workers that failed together should not come back together.
+                wait_s = failure.wait_s(len(exchange.failures) - 1)
+                await anyio.sleep(wait_s * random.uniform(1, 1.2))
+            await self._try(errand, came_at)
+
+    async def _try(self, errand: _Errand, came_at: float) -> None:
+        """One try, once there is money for its worst case and the rate limit has room."""
+        wire, exchange, funds = self.wire, errand.exchange, self.upstream.funds
+        queue = self.upstream.queue(self.endpoint, wire.terms.setting.model)
+        worst_usd, earlier_usd = exchange.worst_usd, exchange.earlier_tries_usd
+        has_funds = funds.reserve_now(worst_usd)
+        if not (exchange.held or (has_funds and queue.is_clear)):
+            wire.note(events.Held(exchange.id))
+        if not (has_funds or await funds.reserve(worst_usd)):
+            return wire.stop(because("cost_cap", worst_usd=worst_usd))
+        try:
+            async with queue.departure(came_at) as departure:
+                if exchange.held:
+                    wire.note(events.Sent(exchange.id))
+                tries = len(exchange.failures)
+                if wire.is_open(exchange.id):
+                    await self._forward(errand, departure)
+                if exchange.failures[tries:] and exchange.failures[-1].kind == "rate_limit":
+                    departure.answered(refused_for_s=exchange.failures[-1].wait_s(tries))
+        finally:
+            funds.settle(worst_usd, exchange.earlier_tries_usd - earlier_usd + exchange.most_usd)
+        return None
+
+    async def _forward(self, errand: _Errand, departure: Departure) -> None:
+        exchange, endpoint = errand.exchange, self.endpoint
+        path, headers = exchange.request.path, errand.request.headers
+        hangup = events.Hangup(exchange.id)
         try:
             async with self.upstream.post(
-                self.protocol, endpoint, self.placeholder, path, request.headers, body
+                self.protocol, endpoint, self.placeholder, path, headers, errand.body
             ) as response:
-                await self._note_response(id, response)
-                if self.wire.is_open(id):
-                    await self._stream(id, response, request, reply)
+                await self._note_response(exchange.id, response)
+                if self._under_way(exchange):
+                    await self._stream(errand, response, departure)
         except (httpx2.RequestError, ConnectionError, MalformedError) as fault:
             error = endpoint.redact(f"{type(fault).__name__}: {fault}").removesuffix(": ")
-        if self.wire.is_open(id):
-            self.wire.note(events.Hangup(id, error))
+            hangup = events.Hangup(exchange.id, error, not isinstance(fault, _NEVER_CONNECTED))
+        if self._under_way(exchange):
+            self.wire.note(hangup)
+
+    def _under_way(self, exchange: Exchange) -> bool:
+        return self.wire.is_open(exchange.id) and not exchange.held
 
     async def _note_response(self, id: int, response: httpx2.Response) -> None:
         redact = self.endpoint.redact
@@ -88,42 +152,53 @@ class Relay:
         self.wire.note(events.Response(id, response.status_code, headers, error))
 
     async def _stream(
-        self,
-        id: int,
-        response: httpx2.Response,
-        request: web.BaseRequest,
-        reply: web.StreamResponse,
+        self, errand: _Errand, response: httpx2.Response, departure: Departure
     ) -> None:
-        wire = self.wire
+        wire, exchange = self.wire, errand.exchange
         cap = max(_LEAST_STREAM_CAP, _MAX_BYTES_A_TOKEN * wire.terms.budgets.output_tokens)
-        for name, value in response.headers.items():
-            if not _NOT_PASSED_BACK.fullmatch(name):
-                reply.headers[name] = self.endpoint.redact(value, is_model_text=True)
-        with suppress(ConnectionError):
-            await reply.prepare(request)
-        chunks = self._passed_on(response, reply, cap)
-        async with aclosing(self.protocol.frames(chunks, cap)) as frames:
+        reading, unsent = exchange.reading, list[bytes]()
+
+        async def pass_on() -> None:
+            if unsent and (reading.has_output or errand.reply.prepared):
+                departure.answered()
+                await self._write(errand, response, b"".join(unsent))
+                unsent.clear()
+
+        async def chunks() -> AsyncIterator[bytes]:
+            size = 0
+            async for chunk in response.aiter_bytes():
+                if (size := size + len(chunk)) > cap:
+                    raise MalformedError(f"the stream passed the cap of {cap:,} bytes")
+                unsent.append(chunk)
+                await pass_on()
+                yield chunk
+
+        async with aclosing(self.protocol.frames(chunks(), cap)) as frames:
             async for frame in frames:
-                wire.note(events.Frame(id, self.endpoint.redact(frame, is_model_text=True)))
-                if not wire.is_open(id):
+                text = self.endpoint.redact(frame, is_model_text=True)
+                wire.note(events.Frame(exchange.id, text))
+                if exchange.held or wire.over:
+                    return
+                await pass_on()
+                if not wire.is_open(exchange.id):
                     break
             else:
                 return
             with suppress(ConnectionError):
-                await reply.write_eof()
+                await errand.reply.write_eof()
             with anyio.move_on_after(_LINGER_S), suppress(RuntimeError):
                 async for _ in frames:
                     pass
 
-    async def _passed_on(
-        self, response: httpx2.Response, reply: web.StreamResponse, cap: int
-    ) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in response.aiter_bytes():
-            if (size := size + len(chunk)) > cap:
-                raise MalformedError(f"the stream passed the cap of {cap:,} bytes")
-            # A CLI that has gone is reported by its exit.
-            with suppress(ConnectionError):
-                clean = self.endpoint.redact(chunk.decode("latin-1"), is_model_text=True)
-                await reply.write(clean.encode("latin-1"))
-            yield chunk
+    async def _write(self, errand: _Errand, response: httpx2.Response, data: bytes) -> None:
+        redact = self.endpoint.redact
+        # A CLI that has gone is reported by its exit.
+        with suppress(ConnectionError):
+            if not errand.reply.prepared:
+                errand.reply = web.StreamResponse()
+                for name, value in response.headers.items():
+                    if not _NOT_PASSED_BACK.fullmatch(name):
+                        errand.reply.headers[name] = redact(value, is_model_text=True)
+                await errand.reply.prepare(errand.request)
+            clean = redact(data.decode("latin-1"), is_model_text=True)
+            await errand.reply.write(clean.encode("latin-1"))

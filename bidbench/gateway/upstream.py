@@ -1,5 +1,6 @@
 """The connection to a provider, and the only place where a real credential is used."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -8,7 +9,9 @@ import httpx2
 
 from bidbench.gateway import network
 from bidbench.gateway.endpoint import Endpoint
+from bidbench.gateway.pace import PacedQueue
 from bidbench.gateway.protocol import Protocol
+from bidbench.gateway.purse import Funds, Purse
 
 # Headers of one hop. The client writes its own, and accepts only encodings that it can decode.
 _OWN_HEADERS = {
@@ -22,11 +25,17 @@ _OWN_HEADERS = {
 
 
 class Upstream:
-    """Never retries and never follows a redirect."""
+    """What a machine's relays share. It never follows a redirect, and never retries by itself."""
 
-    def __init__(self, stack: AsyncExitStack) -> None:
+    def __init__(self, stack: AsyncExitStack, funds: Funds) -> None:
+        self.funds = funds
         self._stack = stack
+        self._queues: defaultdict[tuple[str, str], PacedQueue] = defaultdict(PacedQueue)
         self._routes: dict[str | None, tuple[httpx2.AsyncClient, httpx2.Proxy | None]] = {}
+
+    def queue(self, endpoint: Endpoint, model: str) -> PacedQueue:
+        """Providers set their limits by model, whatever the effort."""
+        return self._queues[httpx2.URL(endpoint.url).netloc.decode(), model]
 
     @asynccontextmanager
     async def post(
@@ -67,10 +76,10 @@ class Upstream:
 
 
 @asynccontextmanager
-async def open_upstream() -> AsyncIterator[Upstream]:
+async def open_upstream(funds: Funds | None = None) -> AsyncIterator[Upstream]:
     stack = AsyncExitStack()
     try:
-        yield Upstream(stack)
+        yield Upstream(stack, funds or Purse())
     finally:
         with anyio.CancelScope(shield=True):
             await stack.aclose()

@@ -57,13 +57,26 @@ class Wire:
         return not self.over and request in self.referee.meter.open
 
     async def responses_ended(self) -> None:
-        await self.changes.until(lambda: not self.referee.meter.open)
+        """A request that is held has given the CLI nothing yet."""
+        exchanges = self.referee.meter.open
+        await self.changes.until(lambda: all(each.held for each in exchanges.values()))
+
+    async def turn_ended(self) -> None:
+        """Or the deadline has come, by a clock that stands still while a request is held."""
+        so_far = self.referee.so_far
+        while not (self.turn_over or self.over):
+            elapsed_s = so_far.elapsed_at(time.monotonic() - self._began)
+            if (left_s := self.terms.budgets.deadline_s - elapsed_s) <= 0:
+                return
+            with anyio.move_on_after(None if so_far.meter.holding else left_s):
+                await self.changes.next()
 
     def note(self, event: Event) -> None:
         if self._sink is None or self.failure or (self.over and not isinstance(event, State)):
             return
         entry = Entry(round(time.monotonic() - self._began, 6), self._lane, event)
-        known_model = self.referee.meter.served_model
+        exchange = self.referee.meter.open.get(event.request) if isinstance(event, Frame) else None
+        had_output = exchange is not None and exchange.reading.has_output
         try:
             self._sink(entry)
         except OSError as error:
@@ -72,7 +85,7 @@ class Wire:
             self.referee.see(entry.at_s, event)
         if self.over:
             self._cancel_work()
-        if not (isinstance(event, Frame) and self.is_open(event.request) and known_model):
+        if not (exchange and had_output and self.is_open(exchange.id)):
             self.changes.announce()
 
     def stop(self, reason: Reason) -> None:

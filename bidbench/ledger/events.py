@@ -28,6 +28,22 @@ class Request:
     conversation: str
     path: str
     body: Any
+    # As it is forwarded.
+    size_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class Held:
+    """The gateway holds a request back, for the rate limit or for money."""
+
+    request: int
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A request leaves that was held, or whose last try failed. Its bytes are the same."""
+
+    request: int
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,8 @@ class Hangup:
 
     request: int
     error: str | None = None
+    # False if no byte of the request can have reached the provider.
+    connected: bool = True
 
 
 @dataclass(frozen=True)
@@ -96,7 +114,20 @@ class Stop:
         return cls(reason.code, reason.facts)
 
 
-Event = Prompt | Request | Aside | Response | Frame | Hangup | ToolCall | ToolResult | State | Stop
+Event = (
+    Prompt
+    | Request
+    | Held
+    | Sent
+    | Aside
+    | Response
+    | Frame
+    | Hangup
+    | ToolCall
+    | ToolResult
+    | State
+    | Stop
+)
 
 
 @dataclass(frozen=True)

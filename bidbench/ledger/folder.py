@@ -177,12 +177,13 @@ class RunFolder:
         if fields["format"] > 1:
             return self._checked(Manifest, fields, file)
         manifest = self._checked(Manifest, fields | {"case_files": fields.get("cases")}, file)
+        config = manifest.config.model_copy(update={"resend": False})
         digests = dict(manifest.case_files)
         for case_id, file_digest in manifest.case_files.items():
             # The audit names a case that can't be read, and goes on to the other files.
             with suppress(CheckFailedError):
                 digests[case_id] = self._read_frozen(case_id, file_digest)[0].digest
-        return manifest.model_copy(update={"cases": digests})
+        return manifest.model_copy(update={"cases": digests, "config": config})
 
     def _require_known(self, number: object, file: str) -> None:
         if type(number) is not int or not 1 <= number <= FORMAT:

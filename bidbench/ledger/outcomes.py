@@ -13,6 +13,7 @@ Outcome = Literal[
     "connection_failed",
     "provider_error",
     "rate_limited",
+    "account_failed",
     "interrupted",
     "violation",
     "unclassified",
@@ -23,7 +24,7 @@ STRIKES_TO_STOP = 3
 
 class Meaning(NamedTuple):
     cause: Cause | None
-    dispatch: Literal["go", "strike", "pause", "stop"]
+    dispatch: Literal["go", "strike", "pause", "stop", "alarm"]
 
 
 OUTCOMES: dict[Outcome, Meaning] = {
@@ -37,7 +38,8 @@ OUTCOMES: dict[Outcome, Meaning] = {
     "connection_failed": Meaning("infrastructure", "strike"),
     "provider_error": Meaning("infrastructure", "strike"),
     "rate_limited": Meaning("infrastructure", "pause"),
+    "account_failed": Meaning("infrastructure", "stop"),
     "interrupted": Meaning("infrastructure", "go"),
-    "violation": Meaning("harness", "stop"),
-    "unclassified": Meaning("unknown", "stop"),
+    "violation": Meaning("harness", "alarm"),
+    "unclassified": Meaning("unknown", "alarm"),
 }

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bidbench.ledger.outcomes import Outcome
+from bidbench.ledger.outcomes import OUTCOMES, Outcome
 from bidbench.model import Frozen
 from bidbench.reasons import Reason
 
@@ -35,12 +35,22 @@ class Summary(Frozen):
     model_s: float
     # For `rate_limited`: the wait that the provider asked for.
     reset_s: float | None
+    # Tries after a request's first. They, and the waits, are in no other figure but `most_usd`.
+    resends: int = 0
+    waited_s: float = 0
+    # The most that the provider can bill, which --max-cost counts. Format 1 did not store it.
+    most_usd: float | None = None
     # A caller that was played by a model. Nothing of it is in the figures above.
     caller: "Summary | None" = None
 
     @property
     def detail(self) -> str:
         return str(self.reason or "")
+
+    @property
+    def is_lost(self) -> bool:
+        """The provider or the machine spoiled it, so it says nothing of the agent."""
+        return OUTCOMES[self.outcome].cause == "infrastructure"
 
 
 class _Record(Frozen):
@@ -147,6 +157,14 @@ class Finished(Sealing):
     readable_lines: Annotated[int, Field(ge=0, le=1 << 40)] | None = None
 
 
+class Replaced(_Record):
+    """Each of these attempts gets a new one, at the end of the schedule. They are all the lost
+    attempts that had none."""
+
+    kind: Literal["replaced"] = "replaced"
+    attempts: tuple[str, ...]
+
+
 class Paused(_Record):
     kind: Literal["paused"] = "paused"
     reason: Reason
@@ -180,6 +198,7 @@ Record = Annotated[
     | Probe
     | Started
     | Finished
+    | Replaced
     | Paused
     | Closed
     | Repaired

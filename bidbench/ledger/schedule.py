@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bidbench.ledger.records import Finished, Record, Started
+from bidbench.ledger.records import Finished, Record, Replaced, Started
 
 
 class Slot(NamedTuple):
@@ -23,6 +23,8 @@ class Schedule:
         self.slots: dict[str, Slot] = {}
         self.started: dict[str, Started] = {}
         self.finished: dict[str, Finished] = {}
+        # A lost attempt's id to that of its replacement.
+        self.replaced_by: dict[str, str] = {}
         for setting, case, repeat in frozen:
             self._add(setting, case, repeat)
 
@@ -37,10 +39,34 @@ class Schedule:
                 if id not in self.started or id in self.finished:
                     return f"attempt {id} finishes without a start, or a second time"
                 self.finished[id] = record
+            case Replaced(attempts=ids):
+                if list(ids) != self.lost():
+                    return "it replaces other attempts than all the lost ones"
+                for id in ids:
+                    self.replaced_by[id] = self._add(*self.slots[id][1:]).id
         return None
 
     def unstarted(self) -> list[Slot]:
         return [slot for id, slot in self.slots.items() if id not in self.started]
+
+    def lost(self) -> list[str]:
+        """Those that have no replacement yet, by their cause alone."""
+        lost = (id for id, record in self.finished.items() if record.summary.is_lost)
+        return sorted((id for id in lost if id not in self.replaced_by), key=int)
+
+    def counted(self) -> list[tuple[Slot, tuple[str, ...]]]:
+        """For each setting, case and repeat: the attempt that counts, and the lost ones before it.
+
+        A lost attempt counts until its replacement has started.
+        """
+        replacements, found = set(self.replaced_by.values()), []
+        for id in (id for id in self.slots if id not in replacements):
+            earlier = []
+            while self.replaced_by.get(id) in self.started:
+                earlier.append(id)
+                id = self.replaced_by[id]
+            found.append((self.slots[id], tuple(earlier)))
+        return found
 
     def unsealed(self) -> list[Slot]:
         """Running, or left by a controller that was killed."""

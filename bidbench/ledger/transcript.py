@@ -51,10 +51,12 @@ class Replied:
     usage: Usage
     cost_usd: float | None
     cost_cached_usd: float | None
-    # end, tools, max_tokens, refusal, context, or None if the response never finished.
+    # end, tools, max_tokens, refusal, context and so on, or None if it never finished.
     stop: str | None
     # An HTTP status and the provider's message, if it refused or failed.
     error: str | None = None
+    # The part of `text` that the provider marked as the answer, apart from commentary.
+    final: str | None = None
 
 
 @dataclass(frozen=True)
@@ -87,4 +89,5 @@ class Transcript:
     @property
     def answer(self) -> str:
         """The text of the agent's last message."""
-        return next((s.text for s in reversed(self.steps) if isinstance(s, Replied)), "")
+        replies = (step for step in reversed(self.steps) if isinstance(step, Replied))
+        return next((r.text if r.final is None else r.final for r in replies), "")

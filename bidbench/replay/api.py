@@ -1,5 +1,6 @@
 """How to read one provider's requests and streams. `gateway.protocol` adds how to reach it."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,7 +10,20 @@ from email.utils import parsedate_to_datetime
 from math import isfinite
 from typing import Any, ClassVar, Literal
 
+from bidbench.ledger.format1.records import STOP_WORDS
+from bidbench.ledger.manifest import FORMAT
 from bidbench.ledger.transcript import Usage
+
+# Why a try failed. `account` is a key or credit that ran out, and `quota` a limit that no short
+# wait lifts. `provider` is a fault that it owned up to, and `broken` one of connection or stream.
+FailureKind = Literal[
+    "rate_limit", "quota", "account", "provider", "broken", "context", "refusal", "unknown"
+]
+# `end` also covers a stop for tools. With `goes_on` the turn is not over. `fault` and `account` are
+# the provider's, and `other` is a reason that bidbench does not know.
+StopKind = Literal[
+    "end", "goes_on", "max_tokens", "refusal", "context", "fault", "account", "other"
+]
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,8 @@ class ParsedRequest:
     results: tuple[ShownResult, ...]
     # The CLI wants the conversation summarised. One that adds a user's text to ask need not say so.
     summarising: bool = False
+    # What it uses that the CLI can do without, and drops if a provider refuses it.
+    features: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -57,8 +73,17 @@ class Reading(ABC):
     text_parts: list[str] = field(default_factory=list)
     thinking_parts: list[str] = field(default_factory=list)
     calls: list[PartialCall] = field(default_factory=list)
-    # `end` also covers a stop for tools. `other` is a reason that the method has no place for.
-    stop: Literal["end", "max_tokens", "refusal", "context", "other"] | None = None
+    stop: StopKind | None = None
+    # The provider's own word for the stop.
+    stop_word: str = ""
+    # The messages that it marked as the answer, apart from commentary.
+    final_parts: list[str] | None = None
+    # Output has begun that is in none of the parts above, such as hidden thinking.
+    began: bool = False
+    # The provider ran a tool that it bills apart from tokens.
+    used_paid_tools: bool = False
+    # The format that the run began in. It must replay to what it recorded then.
+    format: int = FORMAT
     # The stream's last frame has come.
     whole: bool = False
     # What an error frame said.
@@ -68,12 +93,24 @@ class Reading(ABC):
     # The API has no last frame: a stream that closes in good order after a stop reason is whole.
     ends_by_closing: ClassVar[bool] = False
 
+    @property
+    def has_output(self) -> bool:
+        wrote = self.calls or any(self.text_parts) or any(self.thinking_parts)
+        return bool(self.began or self.stop or wrote)
+
+    def stopped(self, word: str, kinds: Mapping[str, StopKind]) -> None:
+        known = self.format > 1 or word in STOP_WORDS
+        self.stop_word, self.stop = word, kinds.get(word, "other") if known else "other"
+
     @abstractmethod
     def feed(self, frame: str) -> None:
         """Raises `shapes.MalformedError` for a frame that can't be read."""
 
 
 class Api(ABC):
+    # How long its rate limits usually last, if it names no time.
+    usual_reset_s: float | None = None
+
     @abstractmethod
     def read_request(self, path: str, body: Any) -> ParsedRequest:
         """Raises `shapes.MalformedError` for a request that can't be read."""
@@ -83,6 +120,10 @@ class Api(ABC):
 
     @abstractmethod
     def is_context_full(self, status: int, body: str) -> bool: ...
+
+    def failure_kind(self, status: int, body: str) -> FailureKind | None:
+        """What an error means, if its status does not say it all. One in a stream has 200."""
+        return "account" if status in (401, 402, 403) else None
 
     def plain_name(self, model: str) -> str:
         """A model's name as a response gives it, for a provider that is asked by a longer id."""
@@ -97,7 +138,9 @@ class Api(ABC):
         return False
 
     def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
-        """How long a 429 asks us to wait."""
+        """How long an error asks us to wait."""
+        if re.fullmatch(r"\d{1,12}(\.\d+)?", milliseconds := headers.get("retry-after-ms", "")):
+            return float(milliseconds) / 1000
         value = headers.get("retry-after", "")
         with suppress(ValueError):
             return max(0.0, float(value)) if isfinite(float(value)) else None

@@ -8,7 +8,7 @@ from bidbench.ledger import events
 from bidbench.ledger.manifest import Traits
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step
 from bidbench.replay.api import PartialCall, ShownResult, numbered_id
-from bidbench.replay.meter import Exchange
+from bidbench.replay.exchange import Exchange
 from bidbench.shapes import MalformedError, parse_exactly
 
 MAX_ARGUMENT_DEPTH = 100
@@ -29,8 +29,9 @@ class Turn:
 class Conversation:
     """One history, which each of its requests repeats."""
 
-    # The user's texts in its last request.
+    # The user's texts in its last request, and in the one before.
     said: tuple[str, ...] = ()
+    said_before: tuple[str, ...] = ()
     # By id: every call that the model made, and each result as a request first showed it.
     calls: dict[str, Call] = field(default_factory=dict)
     shown: dict[str, ShownResult] = field(default_factory=dict)
@@ -74,7 +75,7 @@ class Conversations:
         self.steps.append(Said(at_s, prompt.text))
 
     def asked(self, conversation: Conversation, said: tuple[str, ...]) -> None:
-        conversation.said = said
+        conversation.said_before, conversation.said = conversation.said, said
         self.waiting = {id: c for id, c in self.waiting.items() if id not in conversation.calls}
 
     def replied(self, exchange: Exchange) -> Replied:
@@ -92,6 +93,7 @@ class Conversations:
             cost_cached_usd=exchange.cost_cached_usd,
             stop="tools" if reading.stop == "end" and calls else reading.stop,
             error=str(error) if (error := exchange.error) else None,
+            final=None if reading.final_parts is None else _joined(reading.final_parts),
         )
         self.steps.append(step)
         return step

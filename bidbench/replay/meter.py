@@ -1,77 +1,51 @@
 """What each request got back, used and cost. It knows nothing of turns, tools or outcomes."""
 
-from dataclasses import dataclass, replace
+from math import fsum
 
 from bidbench.ledger import events
-from bidbench.ledger.transcript import Usage
-from bidbench.reasons import Reason, because
-from bidbench.replay.api import Api, Reading
-from bidbench.replay.cost import cached_usd, total_usd, uncached_usd
+from bidbench.replay.api import ParsedRequest, Reading
+from bidbench.replay.cost import total_usd
+from bidbench.replay.exchange import Exchange
+from bidbench.replay.failures import Failure
+from bidbench.replay.terms import Terms
 from bidbench.shapes import MalformedError
-from bidbench.suite.prices import Prices
 
-
-@dataclass
-class Exchange:
-    """One request that was forwarded, and what has come back."""
-
-    id: int
-    conversation: str
-    began_s: float
-    reading: Reading
-    prices: Prices | None
-    response: events.Response | None = None
-    hangup: events.Hangup | None = None
-    unreadable_frame: str | None = None
-    duration_s: float = 0
-
-    @property
-    def whole(self) -> bool:
-        reading, hangup = self.reading, self.hangup
-        closed_well = hangup is not None and hangup.error is None
-        return reading.whole or (reading.ends_by_closing and closed_well and bool(reading.stop))
-
-    @property
-    def error(self) -> Reason | None:
-        """What the provider said was wrong, or sent that makes no sense."""
-        if self.response and self.response.status != 200:
-            said = self.response.error or ""
-            return because("http_error", status=self.response.status, said=said)
-        if self.unreadable_frame is not None:
-            return because("unreadable_frame", frame=self.unreadable_frame)
-        failed = self.reading.error
-        return None if failed is None else because("stream_error", said=failed)
-
-    @property
-    def usage(self) -> Usage:
-        # An output count is final only beside a stop reason.
-        return self.reading.usage if self.reading.stop else replace(self.reading.usage, output=None)
-
-    @property
-    def cost_usd(self) -> float | None:
-        return uncached_usd(self.usage, self.prices)
-
-    @property
-    def cost_cached_usd(self) -> float | None:
-        return cached_usd(self.usage, self.prices)
+# For what a provider adds to a prompt, such as its own instructions for using tools.
+_ADDED_TOKENS = 2000
 
 
 class Meter:
     """Any number of requests may be open at once."""
 
-    def __init__(self, api: Api, prices: Prices | None) -> None:
-        self._api = api
-        self._prices = prices
-        # Both by the request's id.
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        # All by the request's id. `declined` were refused for a feature, and asked again without.
         self.exchanges: dict[int, Exchange] = {}
         self.open: dict[int, Exchange] = {}
+        self.declined: dict[int, Exchange] = {}
         self.responses = 0
+        self.resends = 0
         self.served_model: str | None = None
+        self._last: dict[str, Exchange] = {}
+        # The agent's clock stands still while any request is held: since when, and for how long.
+        self._held_since_s: float | None = None
+        self._held_until_s = 0.0
+        self._waited_s = 0.0
 
-    def begin(self, at_s: float, request: events.Request) -> None:
-        reading = self._api.reading()
-        exchange = Exchange(request.id, request.conversation, at_s, reading, self._prices)
+    @property
+    def holding(self) -> bool:
+        return self._held_since_s is not None
+
+    def waited_s(self, now_s: float) -> float:
+        """The time that failed tries, waits for the provider and waits for money have taken."""
+        since_s = now_s if self._held_since_s is None else self._held_since_s
+        return round(self._waited_s + now_s - since_s, 6)
+
+    def begin(self, at_s: float, request: events.Request, parsed: ParsedRequest) -> None:
+        most = self._most_prompt_tokens(request)
+        exchange = Exchange(request, parsed, self._terms, most, at_s, self._reading())
         self.exchanges[request.id] = self.open[request.id] = exchange
+        self._last[request.conversation] = exchange
 
     def see(
         self, exchange: Exchange, event: events.Response | events.Frame | events.Hangup
@@ -86,9 +60,45 @@ class Meter:
             return self._feed(exchange, event.data)
         return True
 
+    def hold(self, exchange: Exchange) -> None:
+        """From the start of its latest try, which so takes none of the agent's time."""
+        exchange.held = True
+        since_s = max(exchange.began_s, self._held_until_s)
+        self._held_since_s = (
+            since_s if self._held_since_s is None else min(self._held_since_s, since_s)
+        )
+
+    def set_aside(self, exchange: Exchange, failure: Failure, at_s: float) -> None:
+        """Forget a try that gave no output, and hold its request."""
+        exchange.failing_s[failure.kind == "rate_limit"] += exchange.delay_s(failure, at_s)
+        exchange.failures.append(failure)
+        exchange.earlier_tries_usd += exchange.most_usd
+        self.responses -= exchange.response is not None
+        exchange.reading = self._reading()
+        exchange.response = exchange.hangup = exchange.unreadable_frame = None
+        self.hold(exchange)
+
+    def send(self, exchange: Exchange, at_s: float) -> None:
+        """A request that was held leaves."""
+        self.resends += bool(exchange.failures)
+        exchange.began_s, exchange.held = at_s, False
+        self._release(at_s)
+
+    def decline(self, exchange: Exchange, at_s: float) -> None:
+        """The CLI has asked again in another way, so this request counts as a failed try."""
+        self.declined[exchange.id] = self.exchanges.pop(exchange.id)
+        self.resends += 1
+        self.close(exchange, at_s)
+
     def close(self, exchange: Exchange, at_s: float) -> None:
-        exchange.duration_s = round(at_s - exchange.began_s, 6)
+        exchange.duration_s = 0 if exchange.held else round(at_s - exchange.began_s, 6)
         del self.open[exchange.id]
+        self._release(at_s)
+
+    def most_usd(self) -> float:
+        """The most that the provider can bill for all of it."""
+        every = [*self.exchanges.values(), *self.declined.values()]
+        return round(fsum(each.earlier_tries_usd + each.most_usd for each in every), 12)
 
     def totals(self, complete: bool) -> dict[str, object]:
         """Fields of a summary. Without `complete`, the last events may be missing."""
@@ -101,8 +111,10 @@ class Meter:
         cost_known = bool(priced) or (complete and not usages)
         cached_known = cost_known and len(cached) == len(priced)
         all_known = prompts_known and outputs_known and len(priced) == len(usages)
+        unpriced = any(exchange.reading.used_paid_tools for exchange in exchanges)
         return {
             "responses": self.responses,
+            "resends": self.resends,
             "served_model": self.served_model,
             "prompt_tokens": sum(u.prompt or 0 for u in usages) if prompts_known else None,
             "output_tokens": sum(u.output or 0 for u in usages) if outputs_known else None,
@@ -110,9 +122,30 @@ class Meter:
             "cache_write_tokens": sum(u.cache_write for u in usages) if prompts_known else None,
             "cost_usd": total_usd(usd for usd, _ in priced) if cost_known else None,
             "cost_cached_usd": total_usd(cached) if cached_known else None,
-            "cost_is_lower_bound": not all_known,
+            "cost_is_lower_bound": unpriced or not all_known,
+            "most_usd": self.most_usd(),
             "model_s": round(sum(exchange.duration_s for exchange in exchanges), 6),
         }
+
+    def _most_prompt_tokens(self, request: events.Request) -> int:
+        """A token is at least a byte. What a conversation has sent before is counted already."""
+        last = self._last.get(request.conversation)
+        usage = last.usage if last else None
+        if last is None or usage is None or usage.prompt is None or usage.output is None:
+            return request.size_bytes + _ADDED_TOKENS
+        # The last output comes back in the prompt, and its thinking may be in no byte of it.
+        grown = request.size_bytes - last.request.size_bytes
+        known = usage.prompt + grown if grown > 0 else request.size_bytes
+        return known + usage.output + _ADDED_TOKENS
+
+    def _reading(self) -> Reading:
+        reading = self._terms.api.reading()
+        reading.format = self._terms.format
+        return reading
+
+    def _release(self, at_s: float) -> None:
+        if self.holding and not any(exchange.held for exchange in self.open.values()):
+            self._waited_s, self._held_since_s, self._held_until_s = self.waited_s(at_s), None, at_s
 
     def _feed(self, exchange: Exchange, frame: str) -> bool:
         reading, model = exchange.reading, exchange.reading.model

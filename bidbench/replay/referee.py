@@ -7,23 +7,29 @@ from bidbench.ledger import events
 from bidbench.ledger.outcomes import Outcome
 from bidbench.ledger.transcript import Call, Replied
 from bidbench.reasons import Reason, because
-from bidbench.replay.api import ShownResult
+from bidbench.replay.api import ParsedRequest, ShownResult
 from bidbench.replay.conversations import Conversations
-from bidbench.replay.meter import Exchange, Meter
+from bidbench.replay.exchange import Exchange
+from bidbench.replay.meter import Meter
 from bidbench.replay.rules import Ending, NewRequest, RequestResult, Rule, SoFar, find_rules
 from bidbench.replay.rules.budgets import overdue
+from bidbench.replay.rules.responses import ending_of
 from bidbench.replay.terms import Terms
 from bidbench.shapes import MalformedError
 
 T = TypeVar("T")
 # Any other Stop is a fault that bidbench can't place.
-_STOPS: dict[str, Outcome] = {"context_full": "client_limit", "unshowable": "client_limit"}
+_STOPS: dict[str, Outcome] = {
+    "context_full": "client_limit",
+    "unshowable": "client_limit",
+    "cost_cap": "interrupted",
+}
 
 
 class Referee:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
-        self.meter = Meter(terms.api, terms.setting.prices)
+        self.meter = Meter(terms)
         self.conversations = Conversations(terms.traits)
         self.so_far = SoFar(terms, self.meter, self.conversations)
         self.ending: Ending | None = None
@@ -55,7 +61,9 @@ class Referee:
             case events.Prompt():
                 self.conversations.prompted(self.so_far.now_s, event)
             case events.Request():
-                return self._ask(self._rules.on_arrival, event) or self._request(event)
+                return self._request(event)
+            case events.Held() | events.Sent():
+                return self._held_or_sent(event)
             case events.ToolCall():
                 return self._tool_call(event)
             case events.ToolResult():
@@ -65,11 +73,15 @@ class Referee:
         return None
 
     def _request(self, event: events.Request) -> Ending | None:
-        if event.id in self.meter.exchanges:
+        if event.id in self.meter.exchanges or event.id in self.meter.declined:
             return Ending("violation", because("request_id_reused"))
         try:
             parsed = self.terms.api.read_request(event.path, event.body)
         except MalformedError:
+            parsed = None
+        if ending := self._asked_again(event, parsed) or self._ask(self._rules.on_arrival, event):
+            return ending
+        if parsed is None:
             return Ending("unclassified", because("unreadable_request"))
         request = NewRequest(self.conversations.named[event.conversation], parsed)
         ending = (
@@ -79,8 +91,39 @@ class Referee:
         )
         if ending is None:
             self.conversations.asked(request.conversation, parsed.said)
-            self.meter.begin(self.so_far.now_s, event)
+            self.meter.begin(self.so_far.now_s, event, parsed)
         return ending
+
+    def _asked_again(self, event: events.Request, parsed: ParsedRequest | None) -> Ending | None:
+        """After a 400, a CLI may ask again only without some feature, and so only a few times."""
+        for refused in self._refused():
+            if refused.conversation == event.conversation:
+                if parsed is None or not parsed.features < refused.parsed.features:
+                    return ending_of(refused, refused.failures[-1])
+                self.meter.decline(refused, self.so_far.now_s)
+                conversation = self.conversations.named[event.conversation]
+                conversation.said = conversation.said_before
+        return None
+
+    def _refused(self) -> list[Exchange]:
+        """Requests whose 400 the CLI was shown."""
+        held = (each for each in self.meter.open.values() if each.held and each.failures)
+        return [each for each in held if each.failures[-1].kind == "unknown"]
+
+    def _held_or_sent(self, event: events.Held | events.Sent) -> Ending | None:
+        exchange, sent = self.meter.open.get(event.request), isinstance(event, events.Sent)
+        if (
+            not exchange
+            or exchange.held != sent
+            or exchange.response
+            or exchange in self._refused()
+        ):
+            return Ending("violation", because("sent_unheld"))
+        if sent:
+            self.meter.send(exchange, self.so_far.now_s)
+        else:
+            self.meter.hold(exchange)
+        return None
 
     def _take_results(self, request: NewRequest) -> Ending | None:
         conversation = request.conversation
@@ -108,10 +151,12 @@ class Referee:
         self, event: events.Response | events.Frame | events.Hangup
     ) -> Ending | None:
         is_response = isinstance(event, events.Response)
-        if (exchange := self.meter.open.get(event.request)) is None:
+        if (exchange := self.meter.open.get(event.request)) is None or exchange.held:
             return Ending("violation", because("response_without_request")) if is_response else None
         self.conversations.turn.responses += is_response
         if not self.meter.see(exchange, event):
+            return None
+        if self._set_aside(exchange):
             return None
         ending = self._ask(self._rules.on_response, exchange)
         if ending is None and exchange.whole:
@@ -120,6 +165,17 @@ class Referee:
             if self._rules.ends_turn(exchange, reply):
                 self.conversations.turn.ended_s = self.so_far.now_s
         return ending
+
+    def _set_aside(self, exchange: Exchange) -> bool:
+        """Whether the latest try failed before any output, and is to be made again."""
+        failure, response, now_s = exchange.failure, exchange.response, self.so_far.now_s
+        if failure is None or self.terms.resending is None:
+            return False
+        refused = failure.kind == "unknown" and response is not None and response.status == 400
+        if (refused and exchange.parsed.features) or exchange.may_be_resent(failure, now_s):
+            self.conversations.turn.responses -= response is not None
+            self.meter.set_aside(exchange, failure, now_s)
+        return exchange.held
 
     def _tool_call(self, event: events.ToolCall) -> Ending | None:
         if event.id not in self.conversations.waiting:
@@ -137,8 +193,13 @@ class Referee:
     def _stop(self, event: events.Stop) -> Ending:
         if event.code == "done" and self.conversations.turn_over:
             return Ending("completed")
+        for refused in self._refused():
+            return ending_of(refused, refused.failures[-1])
         if event.code == "deadline":
             return overdue(self.so_far)
+        last = next(reversed(self.meter.exchanges.values()), None)
+        if event.code == "cli_ended_early" and last and last.reading.stop == "goes_on":
+            return Ending("provider_error", because("pause_not_resumed"))
         reason = Reason(code=event.code, facts=event.facts)
         return Ending(_STOPS.get(event.code, "unclassified"), reason)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from bidbench.ledger.events import Entry, Response
+from bidbench.ledger.events import Entry, Response, Sent
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Summary
 from bidbench.ledger.schedule import Slot
@@ -34,10 +34,12 @@ def replay(entries: Iterable[Entry], terms: Mapping[Lane, Terms]) -> Replay:
         if (referee := referees.get(entry.lane)) is None:
             impossible.append(f"it has a {entry.lane}, and the run has none")
             continue
-        if referee.ending and isinstance(entry.event, Response):
+        if referee.ending and isinstance(entry.event, Response | Sent):
             impossible.append(f"a response follows its ending as {referee.ending.outcome}")
         referee.see(now_s, entry.event)
     played = conclude(referees["agent"], referees.get("caller"))
+    if any(r.ending and r.ending.reason == because("sent_unheld") for r in referees.values()):
+        impossible.append(str(because("sent_unheld")))
     return replace(played, impossible=tuple(dict.fromkeys(impossible)))
 
 
@@ -81,5 +83,6 @@ def _summary(referee: Referee) -> Summary:
         "tool_calls": sum(turn.tool_calls for turn in turns),
         "elapsed_s": referee.so_far.elapsed_s if complete else None,
         "reset_s": ending.reset_s,
+        "waited_s": referee.meter.waited_s(referee.so_far.now_s),
     }
     return Summary.model_validate(fields | referee.meter.totals(complete))

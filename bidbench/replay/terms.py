@@ -1,14 +1,15 @@
 """What one CLI's side of an attempt is held to."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bidbench.errors import InputError
-from bidbench.ledger.manifest import Manifest, Traits
+from bidbench.ledger.manifest import FORMAT, Manifest, Traits
 from bidbench.ledger.transcript import Lane
 from bidbench.plugins import adapter
 from bidbench.replay.api import Api
-from bidbench.suite.config import Budgets, Setting
+from bidbench.replay.failures import Resending
+from bidbench.suite.config import Budgets, Config, Setting
 
 # The rules of the method: our tools alone, and one request at a time.
 STRICT = "strict"
@@ -22,11 +23,26 @@ class Terms:
     api: Api
     # The name of the rules.
     rules: str = STRICT
+    # None if any failed request ends its attempt.
+    resending: Resending | None = None
+    # The format that the run began in.
+    format: int = FORMAT
 
     def is_served_model(self, name: str) -> bool:
         plain = self.api.plain_name
         snapshot = re.escape(plain(self.setting.model)) + r"(-\d{8}|-\d{4}-\d\d-\d\d)?"
         return name in self.setting.served_as or re.fullmatch(snapshot, plain(name)) is not None
+
+
+def resending_of(config: Config) -> Resending | None:
+    return Resending(config.max_pause_s) if config.resend else None
+
+
+def terms_for_checks(manifest: Manifest, setting_name: str) -> Terms:
+    """Those of a probe or a canary."""
+    terms = terms_of(manifest, setting_name)["agent"]
+    resending = terms.resending and terms.resending.for_checks()
+    return replace(terms, budgets=terms.budgets.for_checks(), resending=resending)
 
 
 def terms_of(manifest: Manifest, setting_name: str, rules: str = STRICT) -> dict[Lane, Terms]:
@@ -37,7 +53,8 @@ def terms_of(manifest: Manifest, setting_name: str, rules: str = STRICT) -> dict
             api = adapter(setting.agent).protocol(setting)
         except ValueError as error:
             raise InputError(f"The setting {setting.name}: {error}") from None
-        return Terms(setting, config.budgets, manifest.build(setting).traits, api, rules)
+        traits, resending = manifest.build(setting).traits, resending_of(config)
+        return Terms(setting, config.budgets, traits, api, rules, resending, manifest.format)
 
     config = manifest.config
     agent = next(setting for setting in config.all_settings if setting.name == setting_name)

@@ -33,6 +33,7 @@ _FAULTS = (
 class RunPlayer:
     def __init__(self, run: RunFolder, suite: Path | None) -> None:
         self._run = run
+        self._faulted: set[str] = set()
         self._slots = run.schedule.slots
         self._efforts = {setting.name: setting.effort for setting in run.manifest.config.settings}
         self._examples = {
@@ -53,7 +54,14 @@ class RunPlayer:
             hardness = _HARDNESS.get(case.tier or "", 0.8)
         errs = rng.random() < 0.46 * hardness * 0.66 ** (level - 1)
         fault = rng.choice(_FAULTS) if rng.random() < 0.5 else None
-        if fault and int(attempt) % _FAULT_SPACING == 0 and exchange.step == 1:
+        if (
+            fault
+            and int(attempt) % _FAULT_SPACING == 0
+            and exchange.step == 1
+            and attempt not in self._faulted
+        ):
+            # Once, so that a request that is sent again succeeds.
+            self._faulted.add(attempt)
             return self._metered(fault, exchange, slot, level)
         mistake = rng if errs else None
         played = scripted_reply(examples.plays, role == "caller", exchange, mistake)

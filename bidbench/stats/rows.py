@@ -13,10 +13,10 @@ from bidbench.reasons import because
 from bidbench.replay.result import Replay, replay_attempt
 from bidbench.suite.case import Kind
 
-Failure = Cause | Literal["wrong_answer"]
+FailureCause = Cause | Literal["wrong_answer"]
 # The fields that a row copies from its summary.
 _MEASURED = (
-    *("outcome", "detail", "turns", "responses", "tool_calls", "served_model"),
+    *("outcome", "detail", "turns", "responses", "tool_calls", "resends", "served_model"),
     *("prompt_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"),
     *("cost_usd", "cost_cached_usd", "cost_is_lower_bound", "elapsed_s", "model_s"),
 )
@@ -42,6 +42,8 @@ class Row:
     tier: str | None
     cluster: str
     simulated: bool
+    # The lost attempts that this one stands in for.
+    replaces: tuple[str, ...] = ()
     running: bool = False
     outcome: Outcome | None = None
     # None for a completed attempt that has not been graded yet.
@@ -49,11 +51,12 @@ class Row:
     # From 0 to 1, and None just when `accepted` is.
     score: float | None = None
     # Why it was not accepted. Work that its grader could not grade is lost to `infrastructure`.
-    cause: Failure | None = None
+    cause: FailureCause | None = None
     detail: str | None = None
     turns: int | None = None
     responses: int | None = None
     tool_calls: int | None = None
+    resends: int | None = None
     served_model: str | None = None
     prompt_tokens: int | None = None
     output_tokens: int | None = None
@@ -72,7 +75,7 @@ class Row:
 def rows_of(run: RunFolder) -> list[Row]:
     """In the order of the schedule, with the latest grades."""
     live = len(run.started) > len(run.finished) and is_live(run)
-    return [_row(run, slot, live) for slot in run.schedule.slots.values()]
+    return [_row(run, slot, replaces, live) for slot, replaces in run.schedule.counted()]
 
 
 def replay_of(run: RunFolder, row: Row) -> Replay:
@@ -80,7 +83,7 @@ def replay_of(run: RunFolder, row: Row) -> Replay:
     return replay_attempt(run, run.schedule.slots[row.attempt])
 
 
-def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
+def _row(run: RunFolder, slot: Slot, replaces: tuple[str, ...], live: bool) -> Row:
     case, finished = run.cases[slot.case], run.finished.get(slot.id)
     unsealed = slot.id in run.started and finished is None
     summary = finished.summary if finished else None
@@ -101,6 +104,7 @@ def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
         tier=case.tier,
         cluster=case.cluster,
         simulated=run.manifest.simulated,
+        replaces=replaces,
         running=unsealed and live,
         accepted=accepted,
         score=score,
@@ -114,7 +118,7 @@ def _row(run: RunFolder, slot: Slot, live: bool) -> Row:
 
 def _judged(
     summary: Summary | None, verdict: Verdict | None
-) -> tuple[bool | None, float | None, Failure | None]:
+) -> tuple[bool | None, float | None, FailureCause | None]:
     if summary and summary.outcome != "completed":
         return False, 0.0, OUTCOMES[summary.outcome].cause
     if summary and verdict and verdict.ungraded:

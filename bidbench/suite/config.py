@@ -60,6 +60,8 @@ class Subject(Frozen):
     base_url: Endpoint | None = None
     region: _Name | None = None
     prices: Prices | None = None
+    # False keeps Claude Code's experimental features out of its requests, for a strict gateway.
+    betas: Annotated[bool, Field(strict=True)] = True
 
 
 class Setting(Subject):
@@ -85,6 +87,8 @@ class Config(Frozen):
     workers: Annotated[Count, Field(le=1024)] = 4
     seed: Annotated[int, Field(strict=True, ge=0)] = 0
     sandbox: Literal["auto", "bubblewrap", "landlock", "seatbelt"] = "auto"
+    # Send a request again if it fails before any output. The published method does not.
+    resend: Annotated[bool, Field(strict=True)] = True
     # The longest wait for a rate limit to reset.
     max_pause_s: Annotated[float, Field(ge=0)] = 300
     budgets: Budgets = Budgets()
@@ -132,7 +136,7 @@ def _entry(shared: dict[str, Any], own: object, origin: str) -> _Entry:
         raise InputError(f"{origin}: expected a table.")
     # A price or an endpoint that was meant for something else would give wrong numbers.
     belongs_to = {
-        "agent": ("version", "provider", "base_url", "region"),
+        "agent": ("version", "provider", "base_url", "region", "betas"),
         "provider": ("base_url", "region", "prices"),
         "model": ("prices", "served_as"),
     }

@@ -85,7 +85,7 @@ def test_a_run_is_isolated_graded_and_exported(bench, provider):
 
 def test_three_resets_stop_the_run_and_stay_in_the_score(bench, provider):
     provider.script = one_by_one(RIGHT, *[Reply(fault="reset")] * 3)
-    stopped = bench(*bench.run_args(provider, cases=5), code=3)
+    stopped = bench(*bench.run_args(provider, cases=5), *bench.without_resending(), code=3)
     assert "3 infrastructure failures in a row" in stopped.stderr
     assert outcomes(bench) == ["completed", *["connection_failed"] * 3, None]
     figures = json.loads(bench("report", bench.run_folder, "--json").stdout)["settings"][0]
@@ -96,7 +96,8 @@ def test_three_resets_stop_the_run_and_stay_in_the_score(bench, provider):
 def test_a_near_reset_is_waited_for_and_a_far_one_stops_the_run(bench, provider):
     near, far = (Reply(status=429, headers={"retry-after": s}) for s in ("1", "7200"))
     provider.script = one_by_one(near, RIGHT, far)
-    assert "7,200 s" in bench(*bench.run_args(provider, cases=4), code=3).stderr
+    args = *bench.run_args(provider, cases=4), *bench.without_resending()
+    assert "7,200 s" in bench(*args, code=3).stderr
     assert outcomes(bench) == ["rate_limited", "completed", "rate_limited", None]
     assert len(RunFolder(bench.run_folder).of_kind(Paused)) == 1
     assert len(provider.requests) == 3
@@ -174,16 +175,6 @@ def test_an_attempt_is_on_disk_before_its_request_and_workers_bound_the_requests
     assert max(in_flight for _, in_flight in seen) <= 2
 
 
-def test_max_cost_stops_before_it_is_passed_and_holds_on_resume(bench, provider):
-    provider.script = in_order(Reply(RIGHT.text, prompt_tokens=100_000, output_tokens=0))
-    args = bench.run_args(provider, cases=4, workers=4)
-    assert "--max-cost" in bench(*args, "--max-cost", "0.025", code=3).stderr
-    bench("resume", bench.run_folder, code=3)
-    assert len(provider.requests) == 2
-    bench("resume", bench.run_folder, "--max-cost", "1")
-    assert len(provider.requests) == 4
-
-
 def test_a_live_canary_is_adopted_by_the_next_run(bench, provider):
     args, canary = bench.run_args(provider), ["canary", "--effort=low", "--base-url", provider.url]
     provider.check_script = lambda exchange: Reply("I would rather not.")
@@ -234,7 +225,9 @@ def test_a_terminal_shows_live_progress_and_a_providers_words_as_text(bench, pro
     provider.script = one_by_one(Reply("\x9b2J [bold]down", status=500))
     bench.env |= {"TERM": "xterm", "COLUMNS": "200"}
     ours, theirs = pty.openpty()
-    process = bench.start(*bench.run_args(provider, cases=2), stderr=theirs)
+    process = bench.start(
+        *bench.run_args(provider, cases=2), *bench.without_resending(), stderr=theirs
+    )
     os.close(theirs)
     shown = b""
     # Reading fails once the last writer has gone.

@@ -40,7 +40,7 @@ def results(played):
         pytest.param(Reply(), "completed", id="no content"),
         pytest.param(Reply(status=400), "unclassified", id="400"),
         pytest.param(Reply(status=404), "unclassified", id="404"),
-        pytest.param(Reply(status=401), "unclassified", id="401"),
+        pytest.param(Reply(status=401), "account_failed", id="401"),
         pytest.param(Reply(status=429), "rate_limited", id="429"),
         pytest.param(Reply(status=500), "provider_error", id="500"),
         pytest.param(Reply(status=529), "provider_error", id="529"),

@@ -68,7 +68,7 @@ def test_a_connection_that_breaks_after_the_stop_reason_is_an_error():
         (last("MAX_TOKENS"), "output_limit"),
         (last("RECITATION"), "refusal"),
         (last("MALFORMED_FUNCTION_CALL"), "completed"),
-        (last("OTHER"), "unclassified"),
+        (last("NOVELTY"), "unclassified"),
         ({"promptFeedback": {"blockReason": "SAFETY"}}, "refusal"),
         ({"error": {"code": 429}}, "rate_limited"),
     ],

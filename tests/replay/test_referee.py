@@ -182,12 +182,12 @@ def test_a_slip_in_a_reader_is_never_blamed_on_the_provider(monkeypatch):
 
 
 def test_the_meter_keeps_requests_apart_however_their_frames_interleave():
-    rng = random.Random(3)
+    rng, parsed = random.Random(3), TERMS["agent"].api.read_request("", request().body)
     for _ in range(50):
-        meter = Meter(TERMS["agent"].api, LOW.prices)
+        meter = Meter(TERMS["agent"])
         streams = {id: response(prompt=id * 100, output=id) for id in (1, 2, 3)}
         for id in streams:
-            meter.begin(0, replace(request(), id=id, conversation=f"agent {id}"))
+            meter.begin(0, replace(request(), id=id, conversation=f"agent {id}"), parsed)
         while left := [id for id in streams if streams[id]]:
             id = rng.choice(left)
             meter.see(meter.open[id], streams[id].pop(0))

@@ -14,6 +14,7 @@ from bidbench.agents.install import without_credentials
 from bidbench.child_process import child_process
 from bidbench.controller.cluster.messages import (
     ADMISSION,
+    FUNDS,
     Lost,
     Member,
     Parcel,
@@ -22,7 +23,7 @@ from bidbench.controller.cluster.messages import (
     unpack,
 )
 from bidbench.controller.cluster.orders import Order
-from bidbench.controller.preflight.probe import ProbeError
+from bidbench.controller.preflight.advice import ProbeError
 from bidbench.errors import InputError
 
 _CONNECT_S = 15
@@ -69,9 +70,10 @@ class Link:
         self.incoming = asyncio.StreamReader()
         self.on_loss: Callable[[str], None] = lambda why: None
         self.admission = NodeChannel(self, ADMISSION)
+        self.funds = NodeChannel(self, FUNDS)
         self._driver = driver
-        self._channels = {ADMISSION: self.admission}
-        self._numbers = count(ADMISSION + 1)
+        self._channels = {ADMISSION: self.admission, FUNDS: self.funds}
+        self._numbers = count(len(self._channels))
 
     def send(self, data: bytes) -> None:
         if not self.lost:

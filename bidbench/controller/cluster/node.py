@@ -8,7 +8,8 @@ import anyio
 from anyio import to_thread
 
 from bidbench.controller.cluster import orders
-from bidbench.controller.cluster.messages import ADMISSION
+from bidbench.controller.cluster.funds import NodeFunds
+from bidbench.controller.cluster.messages import ADMISSION, FUNDS
 from bidbench.controller.hosts import Assignment, LocalHost
 from bidbench.controller.machine import LocalAttempt, open_machine
 from bidbench.controller.resolve import Endpoints, Installs, check_builds, install_all
@@ -49,13 +50,20 @@ class Node:
         _, first = await anext(incoming)
         assert isinstance(first, orders.Examine)
         backend, installs = await to_thread.run_sync(_set_up, first, abandon_on_cancel=True)
-        async with open_machine(backend) as machine, anyio.create_task_group() as group:
-            host = LocalHost(machine, backend, first.manifest.config, installs)
+        funds = NodeFunds(partial(self._send, FUNDS))
+        opening = open_machine(backend, funds if first.is_capped else None)
+        async with opening as machine, anyio.create_task_group() as group:
+            host = LocalHost(
+                machine, backend, first.manifest.config, installs, first.manifest.format
+            )
             self._send(ADMISSION, await host.check(first.variables, first.private))
             async for number, order in incoming:
                 if isinstance(order, orders.Connect):
                     self._endpoints = order.endpoints
-                    self._send(ADMISSION, await host.connect(order.endpoints))
+                    # Its probes wait for money, which comes by this loop.
+                    group.start_soon(self._connect, host)
+                elif isinstance(order, orders.Granted):
+                    funds.hear(order)
                 elif isinstance(order, Assignment):
                     self._held[number] = held = _Held()
                     group.start_soon(_attempt, host, order, held, partial(self._send, number))
@@ -64,6 +72,9 @@ class Node:
                 else:
                     self._held.pop(number).scope.cancel()
             group.cancel_scope.cancel()
+
+    async def _connect(self, host: LocalHost) -> None:
+        self._send(ADMISSION, await host.connect(self._endpoints))
 
 
 def _set_up(order: orders.Examine) -> tuple[Backend, Installs]:

@@ -19,6 +19,8 @@ class Examine:
     # Setting to the kind of its credential.
     variables: Mapping[str, str]
     private: list[Path]
+    # Each request must first be given money by the controller.
+    is_capped: bool
 
 
 @dataclass(frozen=True)
@@ -40,5 +42,26 @@ class Exited:
     """A prepared CLI has gone."""
 
 
+@dataclass(frozen=True)
+class Reserve:
+    """From a node, before a request. Answered by `Granted`."""
+
+    ticket: int
+    usd: float
+
+
+@dataclass(frozen=True)
+class Granted:
+    ticket: int
+    # None if --max-cost has no room for it.
+    usd: float | None
+
+
+@dataclass(frozen=True)
+class Settle:
+    reserved_usd: float
+    spent_usd: float
+
+
 # "play" is answered by each entry as it happens, and then by the summary.
-Order = Examine | Connect | Assignment | Literal["play", "drop"]
+Order = Examine | Connect | Assignment | Granted | Literal["play", "drop"]

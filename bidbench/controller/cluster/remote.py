@@ -5,12 +5,16 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import anyio
+
 from bidbench.controller.cluster import orders
+from bidbench.controller.cluster.funds import lend
 from bidbench.controller.cluster.link import Link, NodeChannel, NodeLostError, open_links
 from bidbench.controller.hosts import Assignment, HostCheck
 from bidbench.controller.preflight.probe import ProbeResult
 from bidbench.controller.resolve import Endpoints
 from bidbench.errors import BidbenchError
+from bidbench.gateway.purse import Purse
 from bidbench.gateway.wire import Sink
 from bidbench.ledger.events import Entry
 from bidbench.ledger.manifest import Manifest
@@ -48,7 +52,10 @@ class RemoteAttempt:
 
 
 class RemoteHost:
-    def __init__(self, link: Link, manifest: Manifest, sandbox: str) -> None:
+    def __init__(
+        self, link: Link, manifest: Manifest, sandbox: str, is_capped: bool = False
+    ) -> None:
+        self._is_capped = is_capped
         self.name: str | None = link.member.name
         self.cpus, self.is_local = link.member.cpus, link.member.is_local
         self.on_loss: Callable[[str], None] = lambda why: None
@@ -63,7 +70,9 @@ class RemoteHost:
 
     async def check(self, variables: Mapping[str, str], private: Sequence[Path]) -> HostCheck:
         files = [path.absolute() for path in private]
-        self._link.admission.send(orders.Examine(self._manifest, self._sandbox, variables, files))
+        self._link.admission.send(
+            orders.Examine(self._manifest, self._sandbox, variables, files, self._is_capped)
+        )
         checked: HostCheck = await self._link.admission.receive()
         return checked
 
@@ -87,7 +96,10 @@ class RemoteHost:
 
 @asynccontextmanager
 async def open_nodes(
-    address: str, manifest: Manifest, sandbox: str
+    address: str, manifest: Manifest, sandbox: str, purse: Purse
 ) -> AsyncIterator[list[RemoteHost]]:
-    async with open_links(address) as links:
-        yield [RemoteHost(link, manifest, sandbox) for link in links]
+    async with open_links(address) as links, anyio.create_task_group() as group:
+        for link in links:
+            group.start_soon(lend, purse, link.funds)
+        yield [RemoteHost(link, manifest, sandbox, purse.is_capped) for link in links]
+        group.cancel_scope.cancel()

@@ -9,8 +9,8 @@ import anyio
 
 from bidbench.controller.cluster.address import means_this_machine
 from bidbench.controller.hosts import Host, HostCheck
+from bidbench.controller.preflight.advice import ProbeError
 from bidbench.controller.preflight.canary import require_passed
-from bidbench.controller.preflight.probe import ProbeError
 from bidbench.controller.resolve import Endpoints
 from bidbench.errors import BidbenchError
 from bidbench.ledger.records import Opened, now
@@ -75,8 +75,11 @@ class Admission:
         require_passed(checked.canaries)
 
     async def _connect(self, host: Host, endpoints: Endpoints) -> None:
-        for probed in await host.connect(endpoints):
-            probed.enter_in(self.ledger)
+        probes = await host.connect(endpoints)
+        for probed in probes:
+            probed.record_in(self.ledger)
+        if error := next((probed.error for probed in probes if probed.error), None):
+            raise error
         if host.name:
             self.ledger.append(self._opened_on(host.name))
 

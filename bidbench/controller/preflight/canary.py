@@ -3,14 +3,14 @@
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-import anyio
-
+from bidbench.changes import side_by_side
 from bidbench.controller.machine import Machine
+from bidbench.controller.preflight.advice import advice
 from bidbench.controller.preflight.canary_script import judge, write_script
-from bidbench.controller.preflight.probe import advice
 from bidbench.controller.resolve import Installs, ResolvedSetting, resolve, scripted_endpoints
 from bidbench.errors import CheckFailedError
 from bidbench.isolation import Policy
@@ -21,8 +21,6 @@ from bidbench.reasons import because
 from bidbench.simulator.script import obedient
 from bidbench.simulator.server import serve
 from bidbench.suite.config import Config
-
-_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -59,9 +57,11 @@ async def run_canary(
         script = write_script(Path("..", *next_door.parts[-2:]), resolved.traits)
         answered = await machine.ask(resolved.for_checks("canary"), script.case())
         summary = answered.played.summary
-        if not (scripted or summary.served_model or summary.outcome == "violation"):
-            # The provider was never reached, which says nothing of the sandbox or the tools.
-            raise advice(resolved, summary)
+        if not scripted and (
+            summary.is_lost or not (summary.served_model or summary.outcome == "violation")
+        ):
+            # The provider failed or was never reached, which says nothing of sandbox or tools.
+            raise advice(resolved, answered)
         files = [next_door, in_cache, Path(f"/proc/{os.getpid()}/environ"), *private]
         read = await machine.sandboxes.readable(Policy(resolved.program.readable), files)
     leak = (
@@ -86,17 +86,7 @@ async def canaries(
     machine: Machine, settings: Sequence[ResolvedSetting], private: Sequence[Path]
 ) -> list[CanaryResult]:
     """Each setting's canary, against its own provider."""
-    results: dict[int, CanaryResult] = {}
-    limiter = anyio.Semaphore(_AT_ONCE)
-
-    async def one(number: int, resolved: ResolvedSetting) -> None:
-        async with limiter:
-            results[number] = await run_canary(machine, resolved, private)
-
-    async with anyio.create_task_group() as group:
-        for number, resolved in enumerate(settings):
-            group.start_soon(one, number, resolved)
-    return [results[number] for number in sorted(results)]
+    return await side_by_side([partial(run_canary, machine, each, private) for each in settings])
 
 
 async def scripted_canaries(
@@ -108,7 +98,10 @@ async def scripted_canaries(
 ) -> list[CanaryResult]:
     async with serve(obedient) as url:
         resolved = resolve(config, installs, scripted_endpoints(config, url, variables))
-        return await canaries(machine, [resolved[s.name] for s in config.settings], private)
+        # Nothing is paid for these, so they take nothing from --max-cost.
+        unpriced = (s.model_copy(update={"prices": None}) for s in config.settings)
+        free = [replace(resolved[setting.name], setting=setting) for setting in unpriced]
+        return await canaries(machine, free, private)
 
 
 def require_passed(results: Sequence[CanaryResult]) -> None:

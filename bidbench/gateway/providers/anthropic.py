@@ -3,27 +3,45 @@
 import dataclasses
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from bidbench.errors import InputError
 from bidbench.gateway.endpoint import Endpoint, endpoint_with_secret, read_variable
 from bidbench.gateway.protocol import Protocol, Reading
 from bidbench.ledger.transcript import Usage
-from bidbench.replay.api import ParsedRequest, PartialCall, ShownResult, seconds_until, token_count
+from bidbench.replay.api import (
+    FailureKind,
+    ParsedRequest,
+    PartialCall,
+    ShownResult,
+    StopKind,
+    seconds_until,
+    token_count,
+)
 from bidbench.shapes import field, objects, optional, parse, shaped
 from bidbench.suite.config import Subject
 
 _GATEWAY_TOKEN = "ANTHROPIC_AUTH_TOKEN"
-_STOPS: dict[str, Literal["end", "max_tokens", "refusal", "context"]] = {
-    "end_turn": "end",
-    "stop_sequence": "end",
-    "tool_use": "end",
+_STOPS: dict[str, StopKind] = {
+    **dict.fromkeys(("end_turn", "stop_sequence", "tool_use"), "end"),
+    **dict.fromkeys(("pause_turn", "compaction"), "goes_on"),
+    **dict.fromkeys(("server_timeout", "schema_enforcement_failed"), "fault"),
     "max_tokens": "max_tokens",
     "refusal": "refusal",
     "model_context_window_exceeded": "context",
+}
+# The API has no code for the first three: they are invalid requests, in these words.
+_FAILURES: dict[FailureKind, re.Pattern[str]] = {
+    "refusal": re.compile("blocked by content filtering policy", re.I),
+    "context": re.compile("maximum context length is"),
+    "account": re.compile(
+        r"credit balance is too low|reached your specified (\w+ )?API usage limits"
+        r'|"(authentication|billing|permission)_error"',
+        re.I,
+    ),
 }
 _RATE_LIMITS = ("rate_limit_error", "throttlingException")
 # No API has a code for this but llama.cpp's: it is an invalid request with these words.
@@ -36,6 +54,7 @@ _LONG_ID = re.compile(r"(?:arn:.*/)?(?:[a-z-]+\.)?anthropic\.(.+?)(?:-v\d+(?::\w
 
 class Anthropic(Protocol):
     name = "anthropic"
+    title = "Anthropic's Messages API"
     address_variables: Sequence[str] = ("ANTHROPIC_BASE_URL",)
     secret_prefixes: Sequence[str] = ("ANTHROPIC_", "CLAUDE_")
 
@@ -91,6 +110,7 @@ class Anthropic(Protocol):
                 for block in blocks
                 if block.get("type") == "tool_result"
             ),
+            features=frozenset(_features(body, messages)),
         )
 
     def reading(self) -> Reading:
@@ -98,6 +118,13 @@ class Anthropic(Protocol):
 
     def is_context_full(self, status: int, body: str) -> bool:
         return status == 413 or (status == 400 and _CONTEXT_FULL.search(body) is not None)
+
+    def failure_kind(self, status: int, body: str) -> FailureKind | None:
+        found = (kind for kind, words in _FAILURES.items() if words.search(body))
+        return next(found, None) or super().failure_kind(status, body)
+
+    def base_of(self, url: str) -> str:
+        return url.removesuffix("/v1")
 
     def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
         if (asked := super().reset_s(headers, body)) is not None:
@@ -107,6 +134,16 @@ class Anthropic(Protocol):
             reset = int(headers.get("anthropic-ratelimit-unified-reset", ""))
             return seconds_until(datetime.fromtimestamp(reset, UTC), headers)
         return None
+
+
+def _features(body: dict[str, Any], messages: list[dict[str, Any]]) -> Iterator[str]:
+    if "display" in optional(body, "thinking", dict):
+        yield "thinking.display"
+    for message in (message for message in messages if message.get("role") == "system"):
+        yield from (f"system message: {key}" for key in message)
+        yield from (
+            "system message: cache_control" for b in _blocks(message) if "cache_control" in b
+        )
 
 
 def _blocks(holder: dict[str, Any]) -> list[dict[str, Any]]:
@@ -140,7 +177,7 @@ class _MessageReading(Reading):
             case "message_delta":
                 self._count(optional(event, "usage", dict))
                 if reason := field(event, "delta", dict).get("stop_reason"):
-                    self.stop = _STOPS.get(str(reason), "other")
+                    self.stopped(str(reason), _STOPS)
             case "message_stop":
                 self.whole = True
             case "error":
@@ -154,7 +191,10 @@ class _MessageReading(Reading):
             self.throttled = isinstance(error, dict) and error.get("type") in _RATE_LIMITS
 
     def _start(self, index: int, block: dict[str, Any]) -> None:
+        self.began = True
         match field(block, "type", str):
+            case "fallback":
+                self.model = field(field(block, "to", dict), "model", str)
             case "tool_use":
                 call = PartialCall(field(block, "id", str), field(block, "name", str))
                 self._open_calls[index] = call
@@ -179,7 +219,14 @@ class _MessageReading(Reading):
             if (count := token_count(value)) is not None:
                 # The input can't shrink, though some endpoints close with zeros for it.
                 self._counts[name] = count or self._counts.get(name, 0)
-        counts = self._counts
+        # Compaction and an advisor are billed too, and are counted only in the iterations.
+        iterations = objects(usage, "iterations")
+        counts = self._counts = self._counts | _summed(iterations)
+        for iteration in iterations:
+            if iteration.get("type") == "fallback_message":
+                self.model = field(iteration, "model", str)
+        searches = optional(usage, "server_tool_use", dict).get("web_search_requests")
+        self.used_paid_tools |= bool(searches) and self.format > 1
         read = counts.get("cache_read_input_tokens", 0)
         write = counts.get("cache_creation_input_tokens", 0)
         prompt = counts["input_tokens"] + read + write if "input_tokens" in counts else None
@@ -193,6 +240,15 @@ class _MessageReading(Reading):
             cache_write_1h=min(write, counts.get("ephemeral_1h_input_tokens", 0)),
             output=None if wrote and output == 0 else output,
         )
+
+
+def _summed(iterations: list[dict[str, Any]]) -> dict[str, int]:
+    totals: dict[str, int] = {}
+    for iteration in iterations:
+        for name, value in (iteration | optional(iteration, "cache_creation", dict)).items():
+            if (count := token_count(value)) is not None:
+                totals[name] = totals.get(name, 0) + count
+    return totals
 
 
 PROVIDER = Anthropic

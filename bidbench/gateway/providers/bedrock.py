@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from bidbench.gateway.endpoint import Endpoint, endpoint_with_secret, read_variable
 from bidbench.gateway.providers import aws
 from bidbench.gateway.providers.anthropic import Anthropic
-from bidbench.replay.api import ParsedRequest
+from bidbench.replay.api import FailureKind, ParsedRequest
 from bidbench.shapes import MalformedError, field, parse
 from bidbench.suite.config import Subject
 
@@ -20,15 +20,16 @@ BEARER_VARIABLE = "AWS_BEARER_TOKEN_BEDROCK"
 
 _REGION = re.compile(r"[a-z]+(-[a-z]+)+-\d+")
 _INVOKE = re.compile(r"/model/(.+)/invoke-with-response-stream")
-# Bedrock names no time to come back. Its quotas run by the minute, apart from one by the day.
-_QUOTA_PERIOD_S = 60.0
 
 
 class Bedrock(Anthropic):
     name = "bedrock"
+    title = "Bedrock's InvokeModelWithResponseStream"
     address_variables = ("ANTHROPIC_BEDROCK_BASE_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME")
     credential_variables = (BEARER_VARIABLE,)
     secret_prefixes = ("AWS_",)
+    # Its quotas run by the minute, apart from one by the day.
+    usual_reset_s = 60.0
 
     def __init__(self, model: str = "", region: str = "") -> None:
         """If `model` is a plain name, the CLI chooses the id, and any id of that model will do."""
@@ -73,10 +74,11 @@ class Bedrock(Anthropic):
             model = self._model
         return replace(super().read_request(path, body), model=model, streamed=True)
 
-    def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
-        if (asked := super().reset_s(headers, body)) is not None:
-            return asked
-        return None if "per day" in body else _QUOTA_PERIOD_S
+    def failure_kind(self, status: int, body: str) -> FailureKind | None:
+        return "quota" if "per day" in body else super().failure_kind(status, body)
+
+    def base_of(self, url: str) -> str:
+        return url
 
     async def frames(self, chunks: AsyncIterator[bytes], max_bytes: int) -> AsyncGenerator[str]:
         """Frames of the Messages API, so that the evidence can be read without botocore."""

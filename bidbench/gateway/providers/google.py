@@ -2,35 +2,47 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from bidbench.gateway.protocol import Protocol, Reading
 from bidbench.ledger.transcript import Usage
-from bidbench.replay.api import ParsedRequest, PartialCall, ShownResult, numbered_id, token_count
+from bidbench.replay.api import (
+    FailureKind,
+    ParsedRequest,
+    PartialCall,
+    ShownResult,
+    StopKind,
+    numbered_id,
+    token_count,
+)
 from bidbench.shapes import MalformedError, field, objects, optional, parse, shaped
 from bidbench.suite.config import Subject
 
 _PATH = re.compile(r"/v1beta/models/([^/:?]+):(streamGenerateContent\?alt=sse|generateContent)")
-_STOPS: dict[str, Literal["end", "max_tokens", "refusal"]] = {
-    "STOP": "end",
-    # The model botched a call. Its turn is over, with no answer.
-    "MALFORMED_FUNCTION_CALL": "end",
-    "UNEXPECTED_TOOL_CALL": "end",
-    "MAX_TOKENS": "max_tokens",
-    "SAFETY": "refusal",
-    "RECITATION": "refusal",
-    "LANGUAGE": "refusal",
-    "BLOCKLIST": "refusal",
-    "PROHIBITED_CONTENT": "refusal",
-    "SPII": "refusal",
+_REFUSALS = """SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION MODEL_ARMOR
+    IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION"""
+_FAULTS = "OTHER IMAGE_OTHER MALFORMED_RESPONSE MISSING_THOUGHT_SIGNATURE FINISH_REASON_UNSPECIFIED"
+# The model botched its calls, or gave nothing. Its turn is over, with no answer.
+_BOTCHED = "MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL TOO_MANY_TOOL_CALLS NO_IMAGE"
+# Every `FinishReason` of the google-genai package.
+_STOPS: dict[str, StopKind] = {
+    **dict.fromkeys(["STOP", *_BOTCHED.split()], "end"),
+    **dict.fromkeys(("MAX_TOKENS", "CONTINUATION"), "max_tokens"),
+    **dict.fromkeys(_REFUSALS.split(), "refusal"),
+    **dict.fromkeys(_FAULTS.split(), "fault"),
+    "PUP_LIMITED_DISABLED": "account",
 }
+# An error that ends a stream is bare JSON, outside any event.
+_BARE_ERROR = re.compile(rb'(?:\A|\n)(\{\s*"error"\s*:.*\})\s*\Z', re.DOTALL)
+_LONGEST_ERROR = 16 << 10
 
 
 class Google(Protocol):
     name = "google"
+    title = "Google's Gemini API"
     address_variables = ("GOOGLE_GEMINI_BASE_URL",)
 
     def default_url(self, subject: Subject) -> str:
@@ -65,9 +77,34 @@ class Google(Protocol):
         # The API has no code of its own for this: it is an invalid argument with these words.
         return status == 413 or (status == 400 and "exceeds the maximum number of tokens" in body)
 
+    def failure_kind(self, status: int, body: str) -> FailureKind | None:
+        # A daily quota comes with a `retryDelay` of seconds, like any other.
+        if re.search(r'"quotaId":\s*"\w*PerDay', body):
+            return "quota"
+        return "account" if "API_KEY_INVALID" in body else super().failure_kind(status, body)
+
+    def base_of(self, url: str) -> str:
+        return url.removesuffix("/v1beta").removesuffix("/v1")
+
+    async def frames(self, chunks: AsyncIterator[bytes], max_bytes: int) -> AsyncGenerator[str]:
+        tail = b""
+
+        async def watched() -> AsyncIterator[bytes]:
+            nonlocal tail
+            async for chunk in chunks:
+                tail = (tail + chunk)[-_LONGEST_ERROR:]
+                yield chunk
+
+        async with aclosing(super().frames(watched(), max_bytes)) as frames:
+            async for frame in frames:
+                yield frame
+        if error := _BARE_ERROR.search(tail):
+            yield error[1].decode(errors="replace")
+
     def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
         with suppress(MalformedError):
-            for detail in objects(field(parse(body), "error", dict), "details"):
+            error = parse(body)
+            for detail in objects(optional(error, "error", dict) or error, "details"):
                 if delay := optional(detail, "retryDelay", str):
                     return super().reset_s({"retry-after": delay.removesuffix("s")}, body)
         return super().reset_s(headers, body)
@@ -125,7 +162,7 @@ class _CandidateReading(Reading):
             for part in objects(optional(candidate, "content", dict), "parts"):
                 self._part(part)
             if reason := optional(candidate, "finishReason", str):
-                self.stop = _STOPS.get(reason, "other")
+                self.stopped(reason, _STOPS)
 
     def _part(self, part: dict[str, Any]) -> None:
         if call := optional(part, "functionCall", dict):

@@ -1,14 +1,22 @@
 """OpenAI's Responses API."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from bidbench.gateway.protocol import Protocol, Reading
 from bidbench.ledger.transcript import Usage
-from bidbench.replay.api import ParsedRequest, PartialCall, ShownResult, token_count
+from bidbench.replay.api import (
+    FailureKind,
+    ParsedRequest,
+    PartialCall,
+    ShownResult,
+    StopKind,
+    token_count,
+)
 from bidbench.shapes import MalformedError, field, objects, optional, parse, shaped
 from bidbench.suite.config import Subject
 
@@ -16,17 +24,27 @@ from bidbench.suite.config import Subject
 JOINER = "__"
 _DEFAULT_NAMESPACE = "functions"
 _CONTEXT_FULL = "context_length_exceeded"
-# The reasons of an incomplete response, and the codes of errors that are no fault of the provider.
-_STOPS: dict[str, Literal["max_tokens", "refusal", "context"]] = {
-    "max_output_tokens": "max_tokens",
-    "content_filter": "refusal",
-    "invalid_prompt": "refusal",
+# The reasons of an incomplete response, and two codes with which one fails through its request.
+_STOPS: dict[str, StopKind] = {
+    **dict.fromkeys(("max_output_tokens", "max_messages"), "max_tokens"),
+    **dict.fromkeys(("content_filter", "invalid_prompt"), "refusal"),
+    "reasoning_deadline_exceeded": "fault",
     _CONTEXT_FULL: "context",
 }
+_POLICIES = ("invalid_prompt", "cyber_policy", "bio_policy", "misalignment_policy_violation")
+# By an error's code, or else its type.
+_FAILURES: dict[str, FailureKind] = {
+    **dict.fromkeys(_POLICIES, "refusal"),
+    **dict.fromkeys(("insufficient_quota", "usage_not_included", "invalid_api_key"), "account"),
+    **dict.fromkeys(("rate_limit_exceeded", "slow_down"), "rate_limit"),
+}
+_TRY_AGAIN = re.compile(r"try again in ((?:\d{1,6}(?:\.\d+)? ?(?:ms|s|m|h))+)", re.I)
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
 class OpenAI(Protocol):
     name = "openai"
+    title = "OpenAI's Responses API"
     address_variables = ("OPENAI_BASE_URL",)
 
     def default_url(self, subject: Subject) -> str:
@@ -73,6 +91,25 @@ class OpenAI(Protocol):
             return status == 413 or field(parse(body), "error", dict).get("code") == _CONTEXT_FULL
         return False
 
+    def failure_kind(self, status: int, body: str) -> FailureKind | None:
+        # vLLM has no code for this.
+        if "maximum context length is" in body:
+            return "context"
+        with suppress(MalformedError):
+            error = optional(whole := parse(body), "error", dict) or whole
+            for word in (error.get("code"), error.get("type")):
+                if kind := _FAILURES.get(str(word)):
+                    return kind
+        return super().failure_kind(status, body)
+
+    def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
+        """In a stream, the wait is only in the message, as in "try again in 1m2.5s"."""
+        asked = super().reset_s(headers, body)
+        if asked is None and (found := _TRY_AGAIN.search(body)):
+            parts = re.findall(r"([\d.]+) ?(ms|s|m|h)", found[1].lower())
+            return sum(float(amount) * _SECONDS[unit] for amount, unit in parts)
+        return asked
+
 
 def _full_name(name: str, namespace: str) -> str:
     return name if namespace in ("", _DEFAULT_NAMESPACE) else namespace + JOINER + name
@@ -108,20 +145,25 @@ class _ResponseReading(Reading):
         if response.get("model") is not None:
             self.model = field(response, "model", str)
         if usage := optional(response, "usage", dict):
-            self.usage = _usage(usage)
+            counted = _usage(usage)
+            # An endpoint that does not count gives zeros, which can't be true.
+            self.usage = Usage() if counted.prompt == 0 and self.format > 1 else counted
         match field(event, "type", str):
             case "response.output_text.delta" | "response.refusal.delta":
                 self.text_parts.append(field(event, "delta", str))
             case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
                 self.thinking_parts.append(field(event, "delta", str))
+            case "response.output_item.added":
+                self.began = True
             case "response.output_item.done":
                 self._item(field(event, "item", dict))
             case "response.completed":
-                self.stop = "refusal" if self._refused else "end"
+                goes_on = response.get("end_turn") is False and self.format > 1 and not self.calls
+                self.stop = "refusal" if self._refused else "goes_on" if goes_on else "end"
                 self.whole = True
             case "response.incomplete":
                 reason = optional(optional(response, "incomplete_details", dict), "reason", str)
-                self.stop = _STOPS.get(reason) or "other"
+                self.stopped(reason, _STOPS)
                 self.whole = True
             case "response.failed":
                 self._fail(optional(response, "error", dict))
@@ -141,6 +183,10 @@ class _ResponseReading(Reading):
                 texts = [shaped(part.get("text", part.get("refusal")), str) for part in parts]
                 self.text_parts[self._settled :] = texts
                 self._settled = len(self.text_parts)
+                if item.get("phase") == "final_answer":
+                    self.final_parts = [*(self.final_parts or ()), *texts]
+            case "web_search_call" | "image_generation_call" | "file_search_call":
+                self.used_paid_tools = self.format > 1
 
     def _fail(self, error: dict[str, Any]) -> None:
         if stop := _STOPS.get(str(error.get("code"))):

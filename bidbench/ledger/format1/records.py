@@ -1,5 +1,6 @@
 """The records and events of format 1, as those of format 2. Its sentences stay, as quotations."""
 
+import json
 from typing import Any
 
 from bidbench.ledger.events import MAIN
@@ -8,6 +9,13 @@ from bidbench.ledger.transcript import WORLD, Lane
 from bidbench.reasons import quoted
 from bidbench.shapes import field, objects, optional
 
+# The stop reasons that it knew. Any other was `unclassified`.
+STOP_WORDS = frozenset(
+    """end_turn stop_sequence tool_use max_tokens refusal model_context_window_exceeded
+    max_output_tokens content_filter invalid_prompt context_length_exceeded
+    STOP MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL MAX_TOKENS SAFETY RECITATION LANGUAGE
+    BLOCKLIST PROHIBITED_CONTENT SPII""".split()  # noqa: SIM905
+)
 # The reason of a Stop to its code, and to the fact that takes its sentence.
 _STOPS = {
     "done": ("done", None),
@@ -54,7 +62,8 @@ class EventUpgrade:
                 fields = fields | {"request": last}
             case "Request":
                 self._requests[raw.lane] = last + 1
-                fields = fields | {"id": last + 1, "conversation": MAIN}
+                size = len(json.dumps(fields.get("body")))
+                fields = fields | {"id": last + 1, "conversation": MAIN, "size_bytes": size}
             case "State":
                 fields = {"environment": WORLD, "left": fields.get("tables")}
             case "Stop":

@@ -15,7 +15,8 @@ from bidbench.plugins import kinds
 from bidbench.reasons import Reason
 from bidbench.replay.api import ParsedRequest, ShownResult
 from bidbench.replay.conversations import Conversation, Conversations
-from bidbench.replay.meter import Exchange, Meter
+from bidbench.replay.exchange import Exchange
+from bidbench.replay.meter import Meter
 from bidbench.replay.terms import Terms
 
 
@@ -38,7 +39,11 @@ class SoFar:
 
     @property
     def elapsed_s(self) -> float:
-        return self.conversations.elapsed_s(self.now_s)
+        """The agent's own time, which the deadline and the latency count."""
+        return self.elapsed_at(self.now_s)
+
+    def elapsed_at(self, now_s: float) -> float:
+        return max(0, round(self.conversations.elapsed_s(now_s) - self.meter.waited_s(now_s), 6))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Rules that hold an attempt to its budgets."""
 
 from bidbench.reasons import because
-from bidbench.replay.meter import Exchange
+from bidbench.replay.exchange import Exchange
 from bidbench.replay.rules import Ending, RequestResult, SoFar
 
 # A deadline that finds a request unanswered for this long is an outage, not a slow model.
@@ -13,7 +13,7 @@ def deadline(so_far: SoFar, _: object) -> Ending | None:
 
 
 def overdue(so_far: SoFar) -> Ending:
-    unanswered = (e for e in so_far.meter.open.values() if e.response is None)
+    unanswered = (e for e in so_far.meter.open.values() if e.response is None and not e.held)
     silent_s = max((round(so_far.now_s - e.began_s, 6) for e in unanswered), default=0)
     if silent_s >= SILENCE_S:
         return Ending("connection_failed", because("no_response", silent_s=silent_s))

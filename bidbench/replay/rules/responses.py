@@ -2,14 +2,28 @@
 
 from bidbench.ledger.outcomes import Outcome
 from bidbench.reasons import because
-from bidbench.replay.meter import Exchange
+from bidbench.replay.api import FailureKind
+from bidbench.replay.exchange import Exchange
+from bidbench.replay.failures import Failure
 from bidbench.replay.rules import Ending, SoFar
 
 _STOPS: dict[str | None, tuple[Outcome, str]] = {
     "max_tokens": ("output_limit", "output_limit"),
     "refusal": ("refusal", "refusal"),
     "context": ("client_limit", "context_full"),
+    "fault": ("provider_error", "provider_stop"),
+    "account": ("account_failed", "provider_stop"),
     "other": ("unclassified", "unknown_stop"),
+}
+_FAILURES: dict[FailureKind, Outcome] = {
+    "rate_limit": "rate_limited",
+    "quota": "rate_limited",
+    "account": "account_failed",
+    "provider": "provider_error",
+    "broken": "provider_error",
+    "context": "client_limit",
+    "refusal": "refusal",
+    "unknown": "unclassified",
 }
 
 
@@ -20,32 +34,26 @@ def served_model(so_far: SoFar, exchange: Exchange) -> Ending | None:
     return Ending("violation", because("other_model", served=served, wanted=terms.setting.model))
 
 
-def http_error(so_far: SoFar, exchange: Exchange) -> Ending | None:
-    if (response := exchange.response) is None or response.status == 200:
-        return None
-    api, body = so_far.terms.api, response.error or ""
-    if response.status == 429:
-        return Ending("rate_limited", exchange.error, api.reset_s(response.headers, body))
-    if api.is_context_full(response.status, body):
-        return Ending("client_limit", exchange.error)
-    # Bedrock answers 408 and 424 for a model that timed out or failed.
-    theirs = response.status >= 500 or response.status in (408, 424)
-    return Ending("provider_error" if theirs else "unclassified", exchange.error)
+def failed(so_far: SoFar, exchange: Exchange) -> Ending | None:
+    """A try that may be made again never comes here."""
+    return ending_of(exchange, failure) if (failure := exchange.failure) else None
 
 
-def stream_error(so_far: SoFar, exchange: Exchange) -> Ending | None:
-    reading = exchange.reading
-    if (error := exchange.error) is None:
-        return None
-    if reading.throttled:
-        return Ending("rate_limited", error, so_far.terms.api.reset_s({}, reading.error or ""))
-    return Ending("provider_error", error)
+def ending_of(exchange: Exchange, failure: Failure) -> Ending:
+    reason, earlier = failure.reason, [each for each in exchange.failures if each is not failure]
+    outcome = "connection_failed" if reason.code == "no_connection" else _FAILURES[failure.kind]
+    if earlier and not exchange.reading.has_output:
+        reason = because("gave_up", reason, tries=len(earlier) + 1)
+    if failure.kind != "rate_limit":
+        return Ending(outcome, reason)
+    usual_s = exchange.terms.api.usual_reset_s
+    return Ending(outcome, reason, usual_s if failure.reset_s is None else failure.reset_s)
 
 
 def stopped_short(so_far: SoFar, exchange: Exchange) -> Ending | None:
     if (found := _STOPS.get(exchange.reading.stop)) is None:
         return None
-    return Ending(found[0], because(found[1]))
+    return Ending(found[0], because(found[1], word=exchange.reading.stop_word))
 
 
 def well_formed(so_far: SoFar, exchange: Exchange) -> Ending | None:
@@ -58,13 +66,3 @@ def well_formed(so_far: SoFar, exchange: Exchange) -> Ending | None:
     if len({*ids, *conversation.calls}) < len(ids) + len(conversation.calls):
         return Ending("provider_error", because("same_call_id"))
     return None
-
-
-def cut(so_far: SoFar, exchange: Exchange) -> Ending | None:
-    if exchange.hangup is None or exchange.whole:
-        return None
-    error = exchange.hangup.error
-    if exchange.response is None:
-        return Ending("connection_failed", because("no_connection", error=error or ""))
-    reason = because("stream_cut", error=error) if error else because("stream_ended_early")
-    return Ending("provider_error", reason)

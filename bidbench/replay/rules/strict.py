@@ -125,14 +125,12 @@ RULES = Rules(
     on_sending=[budgets.responses],
     on_response=[
         responses.served_model,
-        responses.http_error,
-        responses.stream_error,
+        responses.failed,
         responses.stopped_short,
         responses.well_formed,
         budgets.output_tokens,
-        responses.cut,
     ],
     on_tool_call=[budgets.tool_calls],
     on_tool_result=[result_fits],
-    ends_turn=lambda exchange, reply: not reply.calls,
+    ends_turn=lambda exchange, reply: not reply.calls and reply.stop != "goes_on",
 )

@@ -20,10 +20,11 @@ _MAX_CELL = 16_000
 
 
 def flat_row(row: Row) -> dict[str, object]:
-    """The fields of an export. Each holds text, a number, a truth value or None."""
+    """The fields of an export. Each holds text, a number, a truth value, ids or None."""
     verdict, caller = row.verdict, row.summary and row.summary.caller
     values: dict[str, object] = {name: getattr(row, name) for name in _PLAIN}
     values |= {
+        "replaces": list(row.replaces),
         "caller_cost_usd": caller.cost_usd if caller else None,
         "blame": verdict.blame if verdict else None,
         "failed_checks": "\n".join(failed_checks(row)) if verdict else None,
@@ -57,6 +58,8 @@ def _csv_line(cells: Iterable[object]) -> str:
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return json.dumps(value)
+    if isinstance(value, list):
+        return " ".join(value)
     if not isinstance(value, str):
         return value
     text = " | ".join(" ".join(line.split()) for line in printable(value).splitlines())

@@ -46,13 +46,14 @@ def status_of(run: RunFolder) -> Status:
     state: State
     if live:
         state = "paused" if wait_s else "running"
-    elif len(run.finished) == len(rows):
+    elif not (run.schedule.unstarted() or run.schedule.unsealed()):
         state = "finished"
     else:
         state, reason = "stopped", _stop_reason(run)
-    parts = [
-        part for row in rows if row.summary for part in (row.summary, row.summary.caller) if part
-    ]
+    # A lost attempt was paid for, even if another has taken its place.
+    replaced = [run.finished[id].summary for row in rows for id in row.replaces]
+    summaries = [*replaced, *(row.summary for row in rows if row.summary)]
+    parts = [part for summary in summaries for part in (summary, summary.caller) if part]
     costs = [part.cost_usd for part in parts if part.cost_usd is not None]
     return Status(
         state=state,
@@ -61,7 +62,7 @@ def status_of(run: RunFolder) -> Status:
         scheduled=len(rows),
         ended=outcomes.total(),
         running=sum(row.running for row in rows),
-        never_started=len(rows) - len(run.started),
+        never_started=len(run.schedule.unstarted()),
         outcomes=dict(outcomes.most_common()),
         graded=sum(row.verdict is not None for row in rows),
         accepted=sum(row.accepted is True for row in rows),
