@@ -15,6 +15,7 @@ import click
 import psutil
 
 from benchmarks.stage import Work, stage
+from benchmarks.weather import ceiling, overload, rate_limit, storms
 from bidbench.ledger.folder import LEDGER, RunFolder
 from bidbench.ledger.records import Repaired, Started
 from bidbench.simulator.script import Reply
@@ -211,6 +212,7 @@ def clock_change():
 
 
 FAULTS = [crowd, kills, full_disk, torn_ledger, bad_streams, killed_worker, clock_change]
+FAULTS += [storms, rate_limit, overload, ceiling]
 
 
 @click.command(help=__doc__)
@@ -219,7 +221,7 @@ FAULTS = [crowd, kills, full_disk, torn_ledger, bad_streams, killed_worker, cloc
 def main(names, seed):
     for fault in FAULTS:
         if not names or fault.__name__ in names:
-            counts = fault(seed=seed) if fault in (kills, full_disk) else fault()
+            counts = fault(seed=seed) if fault in (kills, full_disk, storms, overload, ceiling) else fault()
             told = ", ".join(f"{number} {name}" for name, number in counts.items())
             print(f"{fault.__name__} (simulated): nothing lost. {told}", flush=True)
 

@@ -32,3 +32,9 @@ def test_a_killed_javascript_worker_is_no_wrong_answer():
 @pytest.mark.skipif(chaos.FAKETIME is None, reason="libfaketime is not installed")
 def test_a_clock_change_moves_no_deadline_and_no_latency():
     assert chaos.clock_change()["completed"] == 3
+
+
+def test_a_storm_at_bedrock_costs_no_score():
+    """tests/controller/test_weather.py has the other providers."""
+    counts = chaos.storms(cases=4, configs=["bedrock"])
+    assert (counts["completed"], counts["sent again"] > 0) == (4, True)

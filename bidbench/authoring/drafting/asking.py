@@ -118,7 +118,7 @@ class Drafter:
             return CheckFailedError(told)
         self._halt = (
             StoppedError(told)
-            if cause == "infrastructure"
+            if cause == "infrastructure" and summary.outcome != "account_failed"
             else InputError(f"{told}\nCheck {endpoint.variable}, the address and the model.")
         )
         return self._halt
