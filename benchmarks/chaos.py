@@ -221,7 +221,11 @@ FAULTS += [storms, rate_limit, overload, ceiling]
 def main(names, seed):
     for fault in FAULTS:
         if not names or fault.__name__ in names:
-            counts = fault(seed=seed) if fault in (kills, full_disk, storms, overload, ceiling) else fault()
+            counts = (
+                fault(seed=seed)
+                if fault in (kills, full_disk, storms, overload, ceiling)
+                else fault()
+            )
             told = ", ".join(f"{number} {name}" for name, number in counts.items())
             print(f"{fault.__name__} (simulated): nothing lost. {told}", flush=True)
 

@@ -31,7 +31,13 @@ from bidbench.suite.prompts import task_prompt
 ENDPOINT = "http://127.0.0.1:9"
 TOOLS = ["read_source", "javascript"]
 _STOP_REASONS = {"refusal": "refusal", "output_limit": "max_tokens"}
-_STATUSES = {"provider_error": 500, "rate_limited": 429, "unclassified": 400, "account_failed": 401, "client_limit": 413}
+_STATUSES = {
+    "provider_error": 500,
+    "rate_limited": 429,
+    "unclassified": 400,
+    "account_failed": 401,
+    "client_limit": 413,
+}
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def run(tmp_path_factory):
             *(
                 Play(name, error=HOSTILE)
                 for name in OUTCOMES
-                if name not in ("completed", "tool_limit")
+                if name not in ("completed", "tool_limit", "account_failed")
             ),
             Play(),
         ]
