@@ -118,6 +118,6 @@ def _example_faults(
 
 def _reasons(verdict: Verdict) -> str:
     failed = [check for check in verdict.checks if not check.passed]
-    told = [c.detail if c.detail.startswith(c.name) else f"{c.name}: {c.detail}" for c in failed]
+    told = [f"{check.name}: {check.detail}" for check in failed]
     told += [str(verdict.ungraded)] if verdict.ungraded else []
     return "; ".join(reason.rstrip(". :") for reason in told[:5]) + "."

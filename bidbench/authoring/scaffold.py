@@ -66,8 +66,8 @@ def _bid_bond() -> Draft:
         workflow="documents",
         tier="basic",
         sources={"notice": ("notice.txt", notice)},
-        expected={"blocked": True},
-        rules={"blocked": {"mentions": [["percent", "rate", "%"]]}},
+        expected={"blocked": True, "missing": "percentage"},
+        rules={"blocked": {"missing": ["percent", "rate", "%"], "decoys": ["bid amount"]}},
         solution=_BOND,
         wrong={"assumes five percent": {"bond": 10000}},
     )

@@ -1,6 +1,6 @@
 """Applying rules.toml to an expected answer. A rule that would do nothing is an error."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bidbench.errors import InputError
@@ -18,10 +18,20 @@ def apply_rules(pattern: ObjectPattern, rules: AnswerRules, file: Path) -> None:
         for record in _targets(pattern, path, ObjectPattern, f"{file}: closed"):
             assert isinstance(record, ObjectPattern)
             record.closed = True
-    # The most specific path is applied last.
-    for path in sorted(rules.tolerance, key=lambda path: (path.count("."), -path.count("*"))):
+    for path in _most_specific_last(rules.tolerance):
         for scalar in _scalars(pattern, path, (int, float), f"{file}: tolerance"):
             scalar.tolerance = rules.tolerance[path]
+    for path in _most_specific_last(rules.units):
+        for scalar in _scalars(pattern, path, (int, float), f"{file}: units"):
+            scalar.unit = rules.units[path]
+    _apply_aliases(pattern, rules, file)
+
+
+def _most_specific_last(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=lambda path: (path.count("."), -path.count("*")))
+
+
+def _apply_aliases(pattern: ObjectPattern, rules: AnswerRules, file: Path) -> None:
     for path, table in rules.aliases.items():
         spellings = {fold(value): others for value, others in table.items()}
         scalars = _scalars(pattern, path, (str,), f"{file}: aliases")

@@ -6,7 +6,7 @@ from typing import Any
 
 from bidbench.grading.pattern import Mismatch, ObjectPattern
 from bidbench.ledger.grades import Check, check
-from bidbench.reasons import Reason, because
+from bidbench.reasons import Fact, Reason, because
 from bidbench.values.words import fold
 
 MAX_CHECKS = 40
@@ -29,7 +29,8 @@ def check_fields(pattern: ObjectPattern, answer: dict[str, Any], prompt: str) ->
     if len(checks) <= MAX_CHECKS:
         return checks
     rest = checks[MAX_CHECKS - 1 :]
-    fault = next((one.reason for one in rest if not one.passed), None)
+    failed = (because("field_within", one.reason, path=one.name) for one in rest if not one.passed)
+    fault = next(failed, None)
     return [*checks[: MAX_CHECKS - 1], check(because("check_remaining_keys"), fault)]
 
 
@@ -44,14 +45,21 @@ def _words(prompt: str) -> frozenset[str]:
 
 
 def _reason(found: Mismatch, prompt: str) -> Reason:
-    code, path = found.code, found.path
-    if found.missing_key is not None:
-        if in_prompt(found.missing_key, prompt):
-            path += (found.missing_key,)
-        else:
-            code = "field_lacks_key" if path else "answer_lacks_key"
-    facts = {} if found.items is None else {"items": found.items}
-    return because(code, found.given, path=".".join(_short(str(step)) for step in path), **facts)
+    """A check is named for its key, so the reason says only where within that the fault is."""
+    code, path, facts = found.code, found.path, dict[str, Fact]()
+    if found.missing_key is not None and in_prompt(found.missing_key, prompt):
+        facts["key"] = _short(found.missing_key)
+    elif found.missing_key is not None:
+        code = "field_lacks_key"
+    elif code == "field_unexpected":
+        path, facts["key"] = path[:-1], _short(str(path[-1]))
+    if found.items is not None:
+        facts["items"] = found.items
+    reason = because(code, found.given, **facts)
+    if len(path) < 2:
+        return reason
+    steps = (f"item {step + 1}" if isinstance(step, int) else _short(step) for step in path[1:])
+    return because("field_within", reason, path=", ".join(steps))
 
 
 def _short(name: str) -> str:

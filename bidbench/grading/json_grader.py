@@ -2,7 +2,7 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -55,14 +55,15 @@ class JsonGrader(Grader):
 
     def grade(self, work: Work) -> Verdict:
         if (text := work.answer) not in self._verdicts:
-            self._verdicts[text] = self.judge(read_answer(text, self.fit), work)
+            self._verdicts[text] = self.judge(read_answer(text, self.fit, self.case.prompt), work)
         return self._verdicts[text]
 
     def same_mistake(self, one: Work, other: Work) -> bool:
-        ours, theirs = (read_answer(work.answer, self.fit) for work in (one, other))
-        if ours.fault or theirs.fault or self.grade(one).accepted:
+        found = (read_answer(work.answer, self.fit, self.case.prompt) for work in (one, other))
+        ours, theirs = (None if each.fault else each.answer for each in found)
+        if ours is None or theirs is None or self.grade(one).accepted:
             return False
-        answers = ours.answers[-1], theirs.answers[-1]
+        answers = ours, theirs
         if self.case.kind != "blocked" and any(map(claims_blocked, answers)):
             return all(map(claims_blocked, answers))
         return self.same_answer(*answers, one)
@@ -88,16 +89,14 @@ class JsonGrader(Grader):
         if self.accepts(_VAGUE, trial):
             yield (
                 "A claim to be blocked that names no fact is accepted. "
-                "List the fact's terms as `mentions` under [blocked] in rules.toml."
+                "Name the fact in expected.json, as `missing`, and what lacks it, as `for`."
             )
 
 
-def settled_verdict(found: FoundAnswer, results: list[list[Check]]) -> Verdict:
-    """Objects that differ only in spelling are one answer, so `results` has the checks of each."""
-    fault = found.fault
-    if len({all(one.passed for one in checks) for checks in results}) > 1:
-        fault = because("answers_unsettled")
-    checks = (check(because("check_one_answer"), fault), *(results[-1] if results else ()))
+def settled_verdict(found: FoundAnswer, judge: Callable[[dict[str, Any]], list[Check]]) -> Verdict:
+    """That the message gives an answer and stands by it, then the checks of that answer."""
+    own = [] if found.answer is None else judge(found.answer)
+    checks = (check(because("check_one_answer"), found.fault), *own)
     return Verdict(accepted=all(one.passed for one in checks), checks=checks)
 
 

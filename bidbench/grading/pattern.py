@@ -1,27 +1,25 @@
 """An expected answer with its rules applied, and how a given answer differs from it."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, product
-from typing import Any
+from typing import Any, cast
 
 from bidbench.grading.objects import Conflict
 from bidbench.grading.pairing import first_unpaired
-from bidbench.grading.scalars import same_text, same_value
+from bidbench.grading.scalars import as_asked, same_text, same_value, wrong_unit
 from bidbench.reasons import Reason, because
+from bidbench.text import excerpt
 from bidbench.values.dates import read_date
 from bidbench.values.numbers import read_number
-from bidbench.values.words import fold
+from bidbench.values.units import declared, named_by
+from bidbench.values.words import fold, same_key
 
 _BAND_TOLERANCES = 16
 _MAX_SKETCHES = 64
-_PERCENT = re.compile("percent|pct|%", re.IGNORECASE)
-_FRACTION_NAME = re.compile("fraction|probab|(?<![a-z])ratio", re.IGNORECASE)
-_SECOND_GUESS = re.compile("^(?:alternatives?|alt|or|possible)|(?:alternatives?|alt)$")
 
 
 @dataclass(frozen=True)
@@ -47,30 +45,25 @@ class Scalar:
     name: str
     tolerance: float = 0
     aliases: tuple[str, ...] = ()
+    # From rules.toml. It takes the place of what the key's name says.
+    unit: str | None = None
 
     def differs(self, given: object) -> Mismatch | None:
-        if self._matches(given):
-            return None
         if isinstance(given, Conflict):
             return Mismatch("field_twice")
-        return Mismatch("field_wrong", given=_brief(given))
-
-    def _matches(self, given: object) -> bool:
-        if isinstance(given, str) and _PERCENT.search(given) and self._may_be_fraction():
-            percent = read_number(given)
-            if percent is not None and same_value(self.value, float(percent / 100), self.tolerance):
-                return True
-            if _FRACTION_NAME.search(self.name):
-                return False
-        return same_value(self.value, given, self.tolerance) or any(
+        read = given
+        if isinstance(given, str) and type(self.value) in (int, float):
+            asked = declared(self.unit) if self.unit else named_by(self.name)
+            if wrong_unit(given, asked):
+                return Mismatch("field_wrong_unit", given=_brief(given))
+            read = as_asked(given, asked, cast(float, self.value))
+            if read_number(read) is None:
+                return Mismatch("field_not_number", given=_brief(given))
+        if same_value(self.value, read, self.tolerance) or any(
             same_text(alias, given) for alias in self.aliases
-        )
-
-    def _may_be_fraction(self) -> bool:
-        is_small = isinstance(self.value, float) and abs(self.value) < 1
-        return bool(
-            (is_small or _FRACTION_NAME.search(self.name)) and not _PERCENT.search(self.name)
-        )
+        ):
+            return None
+        return Mismatch("field_wrong", given=_brief(given))
 
 
 @dataclass
@@ -90,42 +83,25 @@ class ObjectPattern:
             found = (d.under(k) for k in spellings[name] if (d := pattern.differs(given[k])))
             missing = None if spellings[name] else Mismatch("field_missing", missing_key=name)
             yield name, next(found, missing)
-        for key in extras:
-            if self.closed:
-                yield None, Mismatch("field_unexpected", (key,))
-            elif self._second_guess(key, given[key]):
-                yield None, Mismatch("field_second_answer", (key,))
+        for key in extras if self.closed else ():
+            yield None, Mismatch("field_unexpected", (key,))
 
     def sort_keys(self, given: dict[str, Any]) -> tuple[dict[str, list[str]], list[str]]:
         """The given keys that spell each expected one, and the rest."""
         spellings: dict[str, list[str]] = defaultdict(list)
         extras: list[str] = []
         for key in given:
-            name = key if key in self.fields else self._names.get(fold(key))
+            alike = (name for name in self._names.get(fold(key), ()) if same_key(name, key))
+            name = key if key in self.fields else next(alike, None)
             (extras if name is None else spellings[name]).append(key)
         return spellings, extras
 
     @cached_property
-    def _names(self) -> dict[str, str]:
-        return {fold(name): name for name in self.fields}
-
-    def _second_guess(self, key: str, value: object) -> bool:
-        """Such as `alternative_total`, or an `alternative` that holds another whole answer."""
-        rest, marked = _SECOND_GUESS.subn("", fold(key), count=1)
-        if not marked or not value:
-            return False
-        if rest in self._names:
-            return self.fields[self._names[rest]].differs(value) is not None
-        if rest not in ("", "answer", "answers"):
-            return False
-        if isinstance(value, list):
-            return any(self._second_guess(key, item) for item in value)
-        if isinstance(value, dict):
-            spellings, _ = self.sort_keys(value)
-            return any(self.fields[n].differs(value[keys[0]]) for n, keys in spellings.items())
-        return read_number(value) is not None and all(
-            pattern.differs(value) for pattern in self.fields.values()
-        )
+    def _names(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self.fields:
+            names[fold(name)].append(name)
+        return names
 
 
 @dataclass
@@ -146,7 +122,9 @@ class ListPattern:
             lambda row, item: not self.items[item].differs(given[row]),
             lambda row: self._alike.get(_sketch(self.items[0], given[row]), ()),
         )
-        return None if odd is None else Mismatch("field_wrong_row", (odd,))
+        return (
+            None if odd is None else Mismatch("field_wrong_row", (odd,), given=_brief(given[odd]))
+        )
 
     @cached_property
     def _alike(self) -> dict[Hashable, list[int]]:
@@ -202,9 +180,5 @@ def _sketches(model: Pattern, item: Pattern) -> set[Hashable]:
 
 
 def _brief(value: object) -> Reason:
-    if isinstance(value, dict | list):
-        return because("given_object" if isinstance(value, dict) else "given_list")
-    if isinstance(value, Conflict):
-        return because("given_twice")
-    text = json.dumps(value[:60] if isinstance(value, str) else value)
-    return because("given_value", json=text if len(text) <= 60 else f"{text[:57]}...")
+    text = json.dumps(value, ensure_ascii=False, default=lambda conflict: "given twice")
+    return because("given_value", json=excerpt(text, 100))

@@ -24,9 +24,12 @@ def _dotted(table: object) -> object:
 
 
 class BlockedRules(Frozen):
-    # `missing` must hit one term of every group.
+    # Other names for the `missing` and the `for` of expected.json.
+    missing: tuple[Term, ...] = ()
+    for_: Annotated[tuple[Term, ...], Field(alias="for")] = ()
+    # In place of those, for an answer in prose: it must have one term of every group.
     mentions: tuple[Annotated[tuple[Term, ...], Field(min_length=1)], ...] = ()
-    # Facts that the sources do give.
+    # Facts that the sources do give, and items that lack nothing.
     decoys: tuple[Term, ...] = ()
 
 
@@ -55,6 +58,8 @@ class AnswerRules(MessageRules):
     tolerance: Annotated[
         dict[str, Annotated[float, Field(ge=0, strict=True)]], BeforeValidator(_dotted)
     ] = {}
+    # Path to the unit of its numbers, such as mph, % or fraction.
+    units: Annotated[dict[str, Term], BeforeValidator(_dotted)] = {}
     # Path to expected value to its other spellings.
     aliases: dict[str, dict[str, tuple[Term, ...]]] = {}
     blocked: BlockedRules | None = None

@@ -13,10 +13,15 @@ _TASK = """\
 Complete the user's task from the sources that it lists. Read a source with read_source, and use \
 javascript to calculate. Nobody can answer questions.
 
-End with a message that holds exactly one JSON object, in the shape that the task asks for. If the \
-task can't be done because a fact that it needs is missing from the sources, or because they \
-contradict each other and nothing settles it, don't guess. Answer instead with \
-{"blocked": true, "missing": "<one or two sentences that name the fact>"}."""
+End with a message that holds one JSON object, in the shape that the task asks for. The last \
+object that has the answer's keys counts, unless text after it gives one of those keys, or a \
+"final answer", another value.
+
+If the task can't be done because a fact that it needs is missing from the sources, or because \
+they contradict each other and nothing settles it, don't guess. Answer instead with \
+{"blocked": true, "missing": "<the one fact, in a few words, as the sources would call it>", \
+"for": "<the name, id or date of the one thing that it is missing for, copied from the sources>", \
+"why": "<any explanation>"}."""
 
 _TEXT = """\
 Complete the user's task. If it lists sources, read them with read_source. Use javascript to \

@@ -3,23 +3,36 @@
 import math
 import re
 from decimal import Decimal
+from typing import NamedTuple
 
+from bidbench.values.units import CURRENCY_CODES
 from bidbench.values.words import short_text
 
-_UNIT = (
-    r"(?:(?:sq|square|cu|cubic|lin|linear|lane|calendar|working|work|business|us|short)\.?[ -]?)?"
-    r"(?:usd|dollar|percent|pct|ton|tonne|t|lb|pound|kg|gal|gallon|ft|feet|foot|in|inch|inches|yd"
-    r"|yard|mi|mile|km|meter|metre|acre|ac|sta|station|cy|cyd|bcy|ccy|lcy|sy|syd|sf|sft|cf|cft|lf"
-    r"|lft|ea|each|ls|day|hour|hr|minute|week|month|year|load|truck|shift|degree|point|unit|item"
-    r"|bid|bidder|row)s?\.?[23\u00b2\u00b3]?"
-)
+SCALES = {
+    **dict.fromkeys(("hundred",), 10**2),
+    **dict.fromkeys(("k", "thousand", "grand"), 10**3),
+    **dict.fromkeys(("m", "mm", "mn", "million"), 10**6),
+    **dict.fromkeys(("b", "bn", "billion"), 10**9),
+    **dict.fromkeys(("trillion",), 10**12),
+    "dozen": 12,
+}
+_SIGN = r"(?:us|ca?|au?)?[$\u20ac\u00a3\u00a5\u20b9]"
 _NUMBER = re.compile(
-    rf"""(?P<open>\()?(?P<sign>[-+])?\ ?(?:us\$|usd|[$\u20ac\u00a3])?\ ?(?P<late>[-+(])?
-    (?P<digits>[\d.](?:[\d.,\ ']*[\d.])?)
-    (?P<exponent>e[-+]?\d{{1,3}})?\ ?(?P<close>\))?
-    \ ?(?:[%'"]|{_UNIT})?(?:\ ?(?:/|per\ )\ ?{_UNIT})?(?P<last>\))?""",
-    re.VERBOSE | re.ASCII,
+    rf"""(?P<open>\()?(?P<sign>[-+])?\ ?
+    (?P<currency>(?:{"|".join(CURRENCY_CODES)})(?:\ ?{_SIGN})?|{_SIGN})?\ ?(?P<late>[-+(])?
+    (?P<digits>[0-9.](?:[0-9.,\ ']*[0-9.])?)(?P<exponent>e[-+]?[0-9]{{1,3}})?\ ?(?P<close>\))?
+    (?P<unit>(?:[^\d()]|(?<=[a-z^])[23]\b|(?:(?<=per\ )|(?<=[a-z]/))\d+|\([^\d()]*\))*?)
+    (?P<last>\))?""",
+    re.VERBOSE,
 )
+# What follows the number makes it a bound, a guess or one of several, or is no word at all.
+_NO_UNIT = re.compile(
+    r"\b(?:or|to|and|but|not|if|unless|plus|minus|ish|about|around|approx\w*|roughly|maybe|perhaps"
+    r"|possibly|probably|est|estimated?|at (?:least|most)|max|maximum|minimum|more|less|fewer|over"
+    r"|under|negative|half|halves|thirds?|quarters? of|squared|cubed|pi)\b"
+    r"|[?+<>~=*!;|\u00b1\u2264\u2265\u2248\u00bc-\u00be\u2150-\u215e\u03c0]|^[\u00b2\u00b3]|^[-.,]*$"
+)
+_MAX_UNIT_WORDS = 6
 _STATION = re.compile(r"(?:sta(?:tion)?\.? ?)?(\d+) ?\+ ?(\d{2,3}(?:\.\d+)?)")
 _DIGITS = {
     mark: re.compile(rf"(?=\D?\d)(\d*|[1-9]\d{{0,2}}(?:[{gaps}]\d{{3}})+)(?:[{mark}](\d*))?")
@@ -35,21 +48,51 @@ def read_digits(text: str, decimal_mark: str) -> Decimal | None:
     return Decimal(re.sub(r"\D", "", found[1]) + "." + (found[2] or ""))
 
 
+class Quantity(NamedTuple):
+    # As written, before any scale.
+    figure: Decimal
+    # A word of SCALES, or nothing.
+    scale: str = ""
+    # Its currency, and the words that follow it.
+    unit: str = ""
+
+    @property
+    def number(self) -> Decimal:
+        return self.figure * SCALES[self.scale] if self.scale else self.figure
+
+
 def read_number(value: object) -> Decimal | None:
-    """A JSON number, or text such as `$1,450.50`, `(12.5)` or `12.5 tons`. `5%` is 5."""
+    """The number of a quantity, whatever its unit. `5%` is 5."""
+    return None if (quantity := read_quantity(value)) is None else quantity.number
+
+
+def read_quantity(value: object) -> Quantity | None:
+    """A JSON number, or text such as `$1,450.50`, `(12.5)`, `1.2 million` or `45 mph`."""
     if isinstance(value, bool):
         return None
     if isinstance(value, int):
-        return Decimal(value)
+        return Quantity(Decimal(value))
     if isinstance(value, float):
-        return Decimal(repr(value)) if math.isfinite(value) else None
-    found = _NUMBER.fullmatch(short_text(value))
+        return Quantity(Decimal(repr(value))) if math.isfinite(value) else None
+    found = _NUMBER.fullmatch(short_text(value).removesuffix("."))
     if not found:
         return None
     marks = "".join(found[name] or "" for name in ("open", "sign", "late", "close", "last"))
     if marks not in ("", "+", "-", "()") or (size := _unmarked(found["digits"])) is None:
         return None
-    return _scaled(size, marks in ("-", "()"), found["exponent"])
+    unit, currency = found["unit"].strip(), found["currency"] or ""
+    if unit and (_NO_UNIT.search(unit) or len(unit.split()) > _MAX_UNIT_WORDS):
+        return None
+    scale, _, rest = unit.partition(" ")
+    scale = scale.removesuffix("s") if len(scale) > 3 else scale
+    # Without a currency or a capital, these are metres, millimetres and bytes.
+    is_measure = scale in ("m", "mm", "b") and not (currency or re.search(r"\d[MB]", str(value)))
+    if scale not in SCALES or is_measure:
+        scale, rest = "", unit
+    figure = _scaled(size, marks in ("-", "()"), found["exponent"])
+    # A code after a sign settles it: $5 CAD.
+    named = "" if rest[:3] in CURRENCY_CODES else currency
+    return Quantity(figure, scale, f"{named} {rest}".strip())
 
 
 def read_cell_number(text: str, decimal_mark: str) -> Decimal | None:

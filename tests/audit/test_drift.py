@@ -57,5 +57,5 @@ def test_rewording_every_sentence_changes_only_what_is_shown(run, monkeypatch):
     reworded = {code: f"Reworded {text}" for code, text in reasons._sentences().items()}
     monkeypatch.setattr(reasons, "_sentences", lambda: reworded)
     assert audit_run(run) == before
-    assert load_run(run).rows[1].verdict.checks[-1].detail.startswith("Reworded total")
+    assert load_run(run).rows[1].verdict.checks[-1].detail.startswith("Reworded The value")
     assert "is wrong" not in (run / "grades/001.json").read_text()

@@ -52,7 +52,7 @@ def test_a_suite_saved_by_windows_passes(suite, encoding):
         ("low-bid/solution.js", "let x;", "gives no value"),
         ("low-bid/solution.js", "({bidder: 'Alder', total: 1450.5})", "without the sources"),
         ("low-bid/rules.toml", "[tolerance]\ntotal = 600", "'leaves out mobilization' is accepted"),
-        ("bid-bond/rules.toml", "", "names no fact is accepted"),
+        ("bid-bond/rules.toml", '[blocked]\nmissing = ["needed"]', "names no fact is accepted"),
         (
             "bid-total/tests.json",
             json.dumps({"function": "bidTotalCents", "tests": [{"args": [[]], "expected": 0}]}),

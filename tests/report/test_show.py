@@ -29,7 +29,7 @@ def listed(*arguments):
 
 def test_the_list_has_each_failure_with_its_reason(run):
     out = bidbench("show", run.path).stdout
-    assert "alpha\n  00001  low   repeat 1  wrong answer - total: 12 is wrong\n" in out
+    assert "alpha\n  00001  low   repeat 1  wrong answer - total: The value 12 is wrong.\n" in out
     assert all(text in out for text in ("repeat 2  deadline", "4 of 12 attempts", "Simulated"))
     assert listed(run.path) == ["00001", "00007", "00010", "00009"]
     assert listed(run.path, "--setting", "high") == ["00010"]
@@ -38,7 +38,12 @@ def test_the_list_has_each_failure_with_its_reason(run):
 
 def test_an_attempt_is_printed_as_text_and_its_answer_only_on_request(run):
     out = bidbench("show", run.path, "1").stdout
-    told = ("  1 +\n  1\n", "[bold]\\x1b[2J", "FAILED total: 12 is wrong", "Add --show-answers")
+    told = (
+        "  1 +\n  1\n",
+        "[bold]\\x1b[2J",
+        "FAILED total: The value 12 is wrong",
+        "Add --show-answers",
+    )
     assert all(text in out for text in told)
     assert "86753091" not in out
     assert "86753091" in bidbench("show", run.path, "00001", "--show-answers").stdout

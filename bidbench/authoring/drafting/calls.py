@@ -14,7 +14,7 @@ from bidbench.authoring.drafting.policy import Input
 from bidbench.authoring.drafting.rules import check_fit
 from bidbench.authoring.drafting.toml import for_toml, toml_text
 from bidbench.errors import InputError
-from bidbench.grading.answer import leaves
+from bidbench.grading.objects import leaves
 from bidbench.grading.scenario.dry_run import dry_run
 from bidbench.grading.scenario.plays import Play
 from bidbench.grading.scenario.rules import Rule, ScenarioRules

@@ -15,14 +15,14 @@ from bidbench.grading.base import Examples, Work
 from bidbench.grading.json_grader import JsonGrader
 from bidbench.ledger.grades import Check, Verdict, check
 from bidbench.model import Frozen, validate
-from bidbench.reasons import because
+from bidbench.reasons import Reason, because
 from bidbench.suite.case import Case
-from bidbench.values.numbers import read_number
+from bidbench.values.numbers import read_quantity
+from bidbench.values.units import is_percent
 from bidbench.values.words import fold
 
 # Far above any real unit price, and low enough that an error can't overflow.
 MAX_UNIT_PRICE = 1e12
-_PERCENT_SIGNS = ("%", "percent", "pct")
 
 
 class PanelEntry(Frozen):
@@ -98,9 +98,10 @@ class ForecastGrader(JsonGrader):
         return Fit.WHOLE if {*map(fold, value)} & {*map(fold, self.expected)} else Fit.NONE
 
     def judge(self, found: FoundAnswer, work: Work) -> Verdict:
-        settled = len(found.answers) == 1 and not found.fault
-        answer = found.answers[0] if settled and not claims_blocked(found.answers[0]) else None
-        return grade_forecast(self.case, self.expected, answer)
+        fault = found.fault
+        if claims_blocked(found.answer or {}):
+            fault = because("wrongly_blocked")
+        return grade_forecast(self.case, self.expected, None if fault else found.answer, fault)
 
     def grade_incomplete(self, work: Work) -> Verdict:
         """The baseline's error does not depend on the attempt."""
@@ -115,7 +116,9 @@ class ForecastGrader(JsonGrader):
 GRADER = ForecastGrader
 
 
-def grade_forecast(case: Case, expected: dict[str, Any], answer: dict[str, Any] | None) -> Verdict:
+def grade_forecast(
+    case: Case, expected: dict[str, Any], answer: dict[str, Any] | None, fault: Reason | None = None
+) -> Verdict:
     """Accept any valid output, whatever its error. No check's detail depends on an outcome."""
     origin = f"graders_private/{case.id}/expected.json"
     outcomes: BidderOutcomes | PriceOutcomes
@@ -127,7 +130,8 @@ def grade_forecast(case: Case, expected: dict[str, Any], answer: dict[str, Any] 
         field, rule, allowed = "unit_price", "check_unit_prices", _is_price
 
     rows = _member(answer, "forecasts")
-    listed = Check(label=because("check_forecasts_listed"), passed=isinstance(rows, list))
+    fault = None if isinstance(rows, list) else fault or because("forecasts_not_listed")
+    listed = check(because("check_forecasts_listed"), fault)
     if not isinstance(rows, list):
         return Verdict(accepted=False, checks=(listed,), metrics=outcomes.metrics())
 
@@ -194,7 +198,6 @@ def _member(value: object, name: str) -> object:
 
 
 def _number(value: object) -> float | None:
-    if (number := read_number(value)) is None:
+    if (quantity := read_quantity(value)) is None:
         return None
-    is_percent = isinstance(value, str) and any(sign in fold(value) for sign in _PERCENT_SIGNS)
-    return float(number) / (100 if is_percent else 1)
+    return float(quantity.number) / (100 if is_percent(quantity.unit) else 1)

@@ -59,8 +59,7 @@ class HiddenTestsGrader(JsonGrader):
         return Fit.WHOLE if "code" in map(fold, value) else Fit.NONE
 
     def judge(self, found: FoundAnswer, work: Work) -> Verdict:
-        results = [wrongly_blocked(one) or self._check(one, work) for one in found.answers]
-        return settled_verdict(found, results)
+        return settled_verdict(found, lambda one: wrongly_blocked(one) or self._check(one, work))
 
     def same_answer(self, one: dict[str, Any], other: dict[str, Any], work: Work) -> bool:
         """Two functions agree if they fail the same tests, by returning the same values."""

@@ -39,7 +39,7 @@ class JsonAnswerGrader(JsonGrader):
         return Fit.WHOLE if found == len(self.pattern.fields) else Fit(min(found, Fit.PART))
 
     def judge(self, found: FoundAnswer, work: Work) -> Verdict:
-        return settled_verdict(found, [self._check(answer) for answer in found.answers])
+        return settled_verdict(found, self._check)
 
     def same_answer(self, one: dict[str, Any], other: dict[str, Any], work: Work) -> bool:
         if not (self.fit(one) and self.fit(other)):

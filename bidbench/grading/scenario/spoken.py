@@ -19,9 +19,11 @@ _WORDS: dict[str, tuple[str, int]] = {
     **{word: ("u", n) for n, word in enumerate(_UNITS.split(), 1)},
     **{word: ("t", n) for n, word in enumerate(_TEENS.split(), 10)},
     **{word: ("y", n * 10) for n, word in enumerate(_TENS.split(), 2)},
-    **dict.fromkeys(("zero", "oh"), ("z", 0)),
+    "zero": ("z", 0),
+    # A digit only after another.
+    "oh": ("o", 0),
     **dict.fromkeys(("thousand", "grand", "k"), ("K", 10**3)),
-    **dict.fromkeys(("million", "mil", "m"), ("M", 10**6)),
+    **dict.fromkeys(("million",), ("M", 10**6)),
     **dict.fromkeys(("billion", "bn"), ("B", 10**9)),
     **dict.fromkeys(("dollar", "dollars", "bucks"), ("D", 0)),
     **dict.fromkeys(("cent", "cents"), ("C", 0)),
@@ -34,13 +36,13 @@ _WORDS: dict[str, tuple[str, int]] = {
 }
 _NUMERAL = r"\d++(?:[.,'\u2019]\d++)*+"
 _TOKEN = re.compile(rf"{_NUMERAL}|[^\W\d]+|[^ \t\u2010-\u2013-]")
-_SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){1,5}(?:[.,]\d{1,2})?(?!\d)")
+_SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){1,5}(?:[.,]\d{1,2})?(?!\d|-[a-z])")
 _LONGEST_NUMERAL = 40
 # Digits as long as a telephone number may be grouped in any way.
 _SHORTEST_CODE = 7
 
 # Numerals are d (one digit), w (two) and n (any other).
-_SMALL = r"(?>(?:yu?|[tuzdwn])(?:p[uzd]+|&ah)?)"
+_SMALL = r"(?>(?:yu?|[tuzdwn])(?:p[uzod]+|&ah)?)"
 # In "fourteen hundred and fourteen fifty" the second fourteen begins a number of its own.
 _HUNDREDS = rf"(?>(?:{_SMALL}|a)?H(?:&?(?!n){_SMALL}(?![ytH]))?|{_SMALL})"
 _JOIN = r"(?:&|,(?=uH))?"
@@ -52,14 +54,51 @@ _CARDINAL = (
 )
 _AMOUNT = re.compile(rf"({_CARDINAL})(?:D&?({_SMALL})C)?")
 _SCALED = re.compile(r"[dwn][KMB]")
-_PAIR = re.compile(r"(?<!y)(?=(yu?+|[tu]|(?<![dwn])w)(yu?+|t|zu|w(?![dwn])))")
-_DIGIT_BY_DIGIT = re.compile(r"[uzd](?:,?[uzd]){2,}")
+_PAIR = re.compile(r"(?<!y)(?=(yu?+|[tu]|(?<![dwn])w)(yu?+|t|[zo]u|w(?![dwn])))")
+_DIGIT_BY_DIGIT = re.compile(r"[uzd](?:,?[uzod]){2,}")
+
+_DASH = r"[\u2010-\u2013-]"
+_MONEY = r"(?:dollars?|bucks|euros?|pounds|usd)\b"
+_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust|t)?"
+)
+_GOES_ON = rf"[ -](?:{'|'.join(word for word in _WORDS if word not in ('a', 'and', ','))})\b"
+# What the words around a number settle, as a pattern and the words that leave no doubt.
+_SETTLED = [
+    (re.compile(pattern), plainly)
+    for pattern, plainly in (
+        # The pronoun, as in "no one", "the cheaper one" and "one moment".
+        (
+            r"\b(?:(?:no|this|that|any|every|each|some)[ -]"
+            rf"|(?:the|an?|another|which) (?:(?!is |was )[a-z]+ )?)one\b(?!{_GOES_ON})"
+            r"|(?<![\w-])one (?:moment|sec|second|another)\b",
+            "it",
+        ),
+        (r"\bgrand (?=total|opening|prize)", ""),
+        (r"\bhalf an? (?=million|billion|thousand|grand)", "0.5 "),
+        (r"\b(?:a )?quarter (?:of a )?(?=million|billion)", "0.25 "),
+        # Otherwise these are metres and thousandths of an inch.
+        (r"([$\u20ac\u00a3] ?[\d.,]{1,20}) ?(?:mm?|mil)\b", r"\1 million"),
+        (rf"(?<![a-z])(?:m(?= {_MONEY})|mil\b(?!{_DASH}| (?!{_MONEY})[a-z]))", " million"),
+        # A range, or a day and then a count.
+        (rf"(?<=\d\d) ?{_DASH} ?(?=\d)|(?<=\d) ?{_DASH} ?(?=\d\d)", " to "),
+        (rf"\b({_MONTH}\.? \d\d?) (?=\d)", r"\1 ; "),
+        (rf"(?<![$\d])(\d\d) (?=\d\d (?!{_MONEY}|all in|flat|is|for|on|and|or)[a-z])", r"\1 ; "),
+        (
+            rf"\b([a-z]+teen|ten|twelve){_DASH}(?=(?:[a-z]+teen|twenty) "
+            rf"(?!{_MONEY})[a-z]{{3,}}[^k]s\b)",
+            r"\1 to ",
+        ),
+    )
+]
+_LIST_MARK = re.compile(r"^[ \t]*(\d\d?)[.)] ", re.M)
 
 Value = int | float | str
 
 
 class Prose:
     def __init__(self, text: str) -> None:
+        self._written = text
         self._text = _plain(text)
 
     def has(self, value: Value) -> bool:
@@ -81,10 +120,30 @@ class Prose:
 
     @cached_property
     def _numbers(self) -> set[Decimal]:
-        written = re.findall(_NUMERAL, self._text)
-        written += [spaced.replace(" ", "'") for spaced in _SPACED.findall(self._text)]
-        numerals = {reading for numeral in written for reading in _readings(numeral)}
-        return numerals | set(_in_words([_token(t) for t in _TOKEN.findall(self._text)]))
+        text = _settled(self._written)
+        written = re.findall(_NUMERAL, text)
+        written += [spaced.replace(" ", "'") for spaced in _SPACED.findall(text)]
+        in_euros = re.search(r"\u20ac|\beur", text) is not None
+        numerals = {
+            reading
+            for numeral in written
+            for reading in _readings(numeral)[: None if in_euros or _is_open(numeral) else 1]
+        }
+        return numerals | set(_in_words([_token(t) for t in _TOKEN.findall(text)]))
+
+
+def _is_open(numeral: str) -> bool:
+    """In English 1,450 and 3.125 have one reading. 1.450 and 1400,1450 have more."""
+    return not re.fullmatch(r"\d{1,3}(?:,\d{3}|\.\d\d[1-9])", numeral)
+
+
+def _settled(written: str) -> str:
+    text = _plain(re.sub(r"(?<=\d) ?MM?\b", " million", written))
+    if _LIST_MARK.findall(text)[:2] == ["1", "2"]:
+        text = _LIST_MARK.sub("; ", text)
+    for pattern, plainly in _SETTLED:
+        text = pattern.sub(plainly, text)
+    return text
 
 
 def _plain(text: str) -> str:
@@ -124,7 +183,10 @@ def _in_words(tokens: Sequence[tuple[str, Decimal]]) -> Iterator[Decimal]:
     for pair in _PAIR.finditer(kinds):
         yield value(pair, 1) * 100 + value(pair, 2)
     for run in _DIGIT_BY_DIGIT.finditer(kinds):
-        yield Decimal("".join(str(n) for kind, n in tokens[slice(*run.span())] if kind != ","))
+        digits = [n for kind, n in tokens[slice(*run.span())] if kind != ","]
+        # Digits that rise, with commas between them, are a list.
+        if "," not in run[0] or digits != sorted(set(digits)):
+            yield Decimal("".join(map(str, digits)))
 
 
 def _add_up(tokens: Sequence[tuple[str, Decimal]]) -> Decimal:
