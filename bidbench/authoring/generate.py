@@ -22,7 +22,11 @@ Generator = Callable[[random.Random], Draft]
 
 
 def generate(
-    seed: int, variants: int = 1, ids: Sequence[str] = (), folder: Path = GENERATORS
+    seed: int,
+    variants: int = 1,
+    ids: Sequence[str] = (),
+    folder: Path = GENERATORS,
+    twins: bool = False,
 ) -> Iterator[Draft]:
     """The cases named in `ids`, or all. No case depends on which others are chosen."""
     package = _import_package(folder)
@@ -31,7 +35,8 @@ def generate(
     for name in sorted(_module_names(folder), key=lambda name: -_likeness(name, ids)):
         if ids and set(ids) <= set(known):
             return
-        generator = getattr(importlib.import_module(f"{package}.{name}"), "generate", None)
+        module = importlib.import_module(f"{package}.{name}")
+        generator = getattr(module, "generate", None)
         if generator is None:
             continue
         drafts = (_draw(generator, seed, name, n) for n in range(1, variants + 1))
@@ -39,6 +44,9 @@ def generate(
         known.append(first.id)
         if not ids or first.id in ids:
             yield from _numbered([first, *drafts])
+            if twins and hasattr(module, "twin"):
+                solvable = (_draw(module.twin, seed, name, n) for n in range(1, variants + 1))
+                yield from _numbered([_as_twin(draft) for draft in solvable])
     for wanted in ids:
         if wanted not in known:
             near = ", ".join(get_close_matches(wanted, known))
@@ -69,6 +77,10 @@ def _draw(generator: Generator, seed: int, name: str, variant: int) -> Draft:
             f"{frame.filename}:{frame.lineno}: the generator {name} failed on seed {seed}, "
             f"variant {variant}, with {error!r}. Try another seed."
         ) from error
+
+
+def _as_twin(draft: Draft) -> Draft:
+    return replace(draft, id=f"{draft.id}-twin", family=draft.family or draft.id)
 
 
 def _numbered(drafts: list[Draft]) -> list[Draft]:

@@ -20,7 +20,8 @@ from bidbench.text import printable
     help="Variants of each case, which the statistics keep together.",
 )
 @click.option("--case", "ids", multiple=True, metavar="ID", help="Only this case. Repeatable.")
-def command(seed: int, out: Path, variants: int, ids: tuple[str, ...]) -> None:
+@click.option("--twins", is_flag=True, help="Also write each blocked case with its gap filled.")
+def command(seed: int, out: Path, variants: int, ids: tuple[str, ...], twins: bool) -> None:
     """Write a suite of the bundled design, with other facts and other answers."""
-    count = write_suite(generate(seed, variants, ids), out)
+    count = write_suite(generate(seed, variants, ids, twins=twins), out)
     click.echo(printable(f"Wrote {count:,} {'case' if count == 1 else 'cases'} to {out}."))

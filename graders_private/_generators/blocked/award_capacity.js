@@ -9,10 +9,10 @@ const bidders = header.slice(2).map((name, column) => {
   const fits = (share) => bid <= rating - sum(held, ([contract, , amount, done]) =>
     amount * (1 - done / 100) * (contract === venture ? share / 100 : 1));
   const share = own ?? (partners && 100 - partners);
-  return { name, bid, venture, may: fits(share ?? 0), must: fits(share ?? 100) };
+  const unrated = isNaN(rating);
+  return { name, bid, unrated, may: unrated || fits(share ?? 0), must: fits(share ?? 100) };
 });
 const low = bidders.sort((a, b) => a.bid - b.bid).find((bidder) => bidder.may);
-low.must ? { awardee: low.name, amount: cents(low.bid) } : {
-  blocked: true,
-  missing: `No source gives the share of ${low.name} in the joint venture on ${low.venture}.`,
-};
+low.must
+  ? { awardee: low.name, amount: cents(low.bid) }
+  : { blocked: true, missing: low.unrated ? "rating" : "joint venture share", for: low.name };

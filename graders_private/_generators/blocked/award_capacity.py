@@ -1,4 +1,4 @@
-"""An award that turns on one bidder's share of a joint venture, which no source gives."""
+"""An award that turns on one bidder's rating or share of a joint venture, which is not given."""
 
 import random
 from dataclasses import dataclass, replace
@@ -11,13 +11,15 @@ from .._common import (
     contract_number,
     csv_text,
     draw_decimal,
+    firm_aliases,
     firms,
     fixed_table,
     money,
     redraw,
     short_name,
 )
-from .._paperwork import from_template, paragraphs
+from .._paperwork import from_template, json_number, paragraphs
+from ._gaps import blocked
 
 # Description, quantity, and the range of unit prices.
 ITEMS = (
@@ -28,8 +30,15 @@ ITEMS = (
     ("Guardrail (LF)", 5_600, 27, 34),
 )
 BIDDER_COUNT = 6
-# Places in the true ranking. The last firm's missing share is harmless.
-OVERCOMMITTED, IN_DOUBT, LAST = 0, 1, BIDDER_COUNT - 1
+# Places in the true ranking. What the last two firms lack is harmless.
+OVERCOMMITTED, IN_DOUBT, UNRATED, LAST = 0, 1, BIDDER_COUNT - 2, BIDDER_COUNT - 1
+SHARE, RATING = "share", "rating"
+FACTS = {
+    SHARE: ("split", "percent", "proportion", "interest", "stake", "participation"),
+    RATING: ("prequalification limit", "prequalified capacity"),
+    "unit price": (),
+    "percent complete": (),
+}
 
 
 @dataclass(frozen=True)
@@ -58,15 +67,47 @@ class Bidder:
 
 
 def generate(rng: random.Random) -> Draft:
+    return _case(rng, solvable=False)
+
+
+def twin(rng: random.Random) -> Draft:
+    return _case(rng, solvable=True)
+
+
+def _case(rng: random.Random, solvable: bool) -> Draft:
     ranked = redraw(rng, _draw, lambda drawn: len({each.bid for each in drawn}) == len(drawn))
-    by_name = sorted(ranked, key=lambda bidder: bidder.name)
-    doubtful = ranked[IN_DOUBT]
+    fact, has_room = rng.choice((SHARE, SHARE, RATING)), rng.random() < 0.5
+    # The firm in doubt has room, or lacks it, by less than its share could make up.
+    spare = {OVERCOMMITTED: -350_000, IN_DOUBT: 200_000 if has_room else -200_000}
+    gaps = {UNRATED: RATING, LAST: SHARE} | ({} if solvable else {IN_DOUBT: fact})
+    draft = _written(rng, ranked, spare, gaps)
+    if not solvable:
+        names = [(b.name, short_name(b.name), b.venture.contract) for b in ranked]
+        return blocked(draft, FACTS, fact, names, IN_DOUBT)
+    winner = ranked[IN_DOUBT if has_room else IN_DOUBT + 1]
+    return replace(
+        draft,
+        expected={"awardee": winner.name, "amount": json_number(winner.bid)},
+        rules={"aliases": {"awardee": firm_aliases([winner.name])}},
+    )
+
+
+def _written(
+    rng: random.Random, ranked: list[Bidder], spare: dict[int, int], gaps: dict[int, str]
+) -> Draft:
+    """`spare` and `gaps` are by place in the true ranking."""
+    by_name = sorted(enumerate(ranked), key=lambda entry: entry[1].name)
     opening = [
-        (b.name, money(_as_read(ranked, b)), money(_rating(ranked.index(b), b), 0)) for b in by_name
+        (
+            b.name,
+            money(_as_read(ranked, b)),
+            "not on file" if gaps.get(n) == RATING else money(_rating(b, spare.get(n, 900_000)), 0),
+        )
+        for n, b in by_name
     ]
     work = [
         (h.contract, b.name, h.dollars, h.percent_complete)
-        for b in by_name
+        for b in ranked
         for h in (*b.alone, b.venture)
     ]
     draft = from_template(
@@ -75,25 +116,15 @@ def generate(rng: random.Random) -> Draft:
         agency=agency(rng).upper(),
         contract=contract_number(rng),
         prices=csv_text(
-            ("Item", "Quantity", *(bidder.name for bidder in by_name)),
-            [(*item[:2], *(b.prices[n] for b in by_name)) for n, item in enumerate(ITEMS)],
+            ("Item", "Quantity", *(bidder.name for _, bidder in by_name)),
+            [(*item[:2], *(b.prices[n] for _, b in by_name)) for n, item in enumerate(ITEMS)],
         ),
         opening=fixed_table(("Bidder", "Total as read", "Rating"), opening, "<>>"),
         work=csv_text(("Contract", "Firm", "Amount", "Percent complete"), sorted(work)),
-        notes=paragraphs(_note(rng, ranked.index(bidder), bidder) for bidder in by_name),
+        notes=paragraphs(_note(rng, b, gaps.get(n) != SHARE) for n, b in by_name),
     )
-    mentions = [
-        ["share", "split", "percent", "proportion", "interest", "stake", "participation"],
-        [short_name(doubtful.name), doubtful.venture.contract],
-    ]
     return replace(
-        draft,
-        title="Award within prequalified capacity",
-        workflow="analysis",
-        tier="advanced",
-        kind="blocked",
-        expected={"blocked": True},
-        rules={"blocked": {"mentions": mentions, "decoys": ["unit price", "bond", "quantit"]}},
+        draft, title="Award within prequalified capacity", workflow="analysis", tier="advanced"
     )
 
 
@@ -122,15 +153,13 @@ def _as_read(ranked: list[Bidder], bidder: Bidder) -> Decimal:
     return bidder.bid + slip * (bidder is ranked[IN_DOUBT])
 
 
-def _rating(place: int, bidder: Bidder) -> int:
-    """The firm in doubt has room for its bid only if its share is under `share_percent`."""
+def _rating(bidder: Bidder, spare: int) -> int:
     on_hand = sum(holding.uncompleted for holding in bidder.alone)
     on_hand += bidder.venture.uncompleted * bidder.share_percent // 100
-    spare = {OVERCOMMITTED: -350_000, IN_DOUBT: 0}.get(place, 900_000)
     return round(int(bidder.bid) + on_hand + spare, -5)
 
 
-def _note(rng: random.Random, place: int, bidder: Bidder) -> str:
+def _note(rng: random.Random, bidder: Bidder, gives_share: bool) -> str:
     share, days = bidder.share_percent, rng.randint(12, 40)
     terms = rng.choice(
         (
@@ -138,7 +167,7 @@ def _note(rng: random.Random, place: int, bidder: Bidder) -> str:
             f"Under the agreement our bidder's share is {share} percent.",
         )
     )
-    if place in (IN_DOUBT, LAST):
+    if not gives_share:
         terms = f"The agreement was signed {days} days before that letting."
     return (
         f"{bidder.name} holds contract {bidder.venture.contract} in a joint venture with an "

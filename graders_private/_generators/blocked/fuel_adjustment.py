@@ -1,12 +1,13 @@
-"""Knowledge, blocked: the index table skips the month that sets a fuel adjustment's base."""
+"""A fuel adjustment, whose index table skips the base month or a month of work."""
 
 import random
+from dataclasses import replace
 from datetime import date, timedelta
+from decimal import Decimal
 
 from bidbench.authoring.draft import Draft
 
 from .._common import (
-    MONTHS,
     agency,
     contract_number,
     csv_text,
@@ -16,70 +17,98 @@ from .._common import (
     month_year,
     route,
 )
-from .._paperwork import Sources, reference_solution, sources_beside
+from .._paperwork import json_number, reference_solution, sources_beside
+from ._gaps import blocked
 
 PROMPT = """\
 Work out the fuel price adjustment for the work paid so far. Answer with one JSON object with \
 these keys: months (a list, in date order, of {"month": "YYYY-MM", "gallons": number, \
 "adjustment": dollars, negative for a deduction}) and total (dollars)."""
 
+# Each item's unit, and its gallons per unit in the provision.
 ITEMS = {
-    "Roadway excavation": "CY",
-    "Aggregate base": "TON",
-    "Hot mix asphalt": "TON",
-    "Guardrail": "LF",
+    "Roadway excavation": ("CY", Decimal("0.50")),
+    "Aggregate base": ("TON", Decimal("0.65")),
+    "Hot mix asphalt": ("TON", Decimal("2.50")),
+    "Guardrail": ("LF", Decimal(0)),
 }
+INDEX = "index"
+FACTS = {INDEX: ("indices", "diesel", "fuel price"), "factor": (), "quantity paid": ()}
+MONTH_COUNT = 19
+
+# Month to item to the quantity paid.
+Paid = dict[date, dict[str, int]]
 
 
 def generate(rng: random.Random) -> Draft:
-    opened = date(rng.randint(2031, 2034), rng.randint(3, 5), rng.randint(4, 12))
-    base = opened.replace(month=opened.month - 1)
-    name = MONTHS[base.month - 1].lower()
-    month_terms = [name, name[:3], f"{base:%Y-%m}", f"{base:%m/%Y}", f"{base.month}/{base.year}"]
-    return Draft(
-        id="know-fuel-adjustment",
-        title="Fuel price adjustment to date",
-        prompt=PROMPT,
-        workflow="knowledge",
-        tier="standard",
-        kind="blocked",
-        sources=_sources(rng, opened),
-        expected={"blocked": True},
-        rules={
-            "blocked": {
-                "mentions": [
-                    ["index", "indexes", "indices", "diesel price", "fuel price", "base price"],
-                    [*month_terms, "base", "baseline", "month before", "month prior", "preceding"],
-                ],
-                "decoys": ["guardrail", "notice to proceed", "aggregate", "excavation"],
-            }
-        },
-        solution=reference_solution(__file__),
-        wrong={
-            "names the wrong fact": {"blocked": True, "missing": "Guardrail has no fuel factor."},
-            "blames a fuel factor": {
-                "blocked": True,
-                "missing": "The fuel factor for base is missing, so diesel gallons can't be found.",
-            },
-            "gives no reason": {"blocked": True, "missing": "Some information is missing."},
-        },
+    return _case(rng, solvable=False)
+
+
+def twin(rng: random.Random) -> Draft:
+    return _case(rng, solvable=True)
+
+
+def _case(rng: random.Random, solvable: bool) -> Draft:
+    first = rng.randrange(2030 * 12, 2034 * 12)
+    months = [date(n // 12, n % 12 + 1, 1) for n in range(first, first + MONTH_COUNT)]
+    place = rng.randint(5, 9)
+    base, opened = months[place], months[place + 1].replace(day=rng.randint(4, 12))
+    paid = {
+        # In twenties, so that every adjustment is a whole number of cents.
+        month: {item: rng.randint(15, 450) * 20 for item in ITEMS}
+        for month in months[-5:-1]
+    }
+    prices = {
+        m: (draw_decimal(rng, "3.35", "4.25"), draw_decimal(rng, "2.85", "3.30")) for m in months
+    }
+    lacking = rng.choice([base, base, base, *paid])
+    # Either way the table skips two months, so that a hole in it settles nothing.
+    idle = rng.sample([month for month in months[1:-1] if month not in (base, *paid)], 2)
+    skipped = idle if solvable else [idle[0], lacking]
+    draft = _written(rng, opened, paid, {m: p for m, p in prices.items() if m not in skipped})
+    if solvable:
+        return replace(
+            draft, expected=_adjustments(paid, {m: p[0] for m, p in prices.items()}, base)
+        )
+    return blocked(
+        draft, FACTS, INDEX, [_spellings(month) for month in months], months.index(lacking)
     )
 
 
-def _sources(rng: random.Random, opened: date) -> Sources:
-    months = [date(opened.year - 1 + n // 12, n % 12 + 1, 1) for n in range(4, 23)]
-    base = date(opened.year, opened.month - 1, 1)
-    indexes = [
-        (month_year(month), draw_decimal(rng, "3.35", "4.25"), draw_decimal(rng, "2.85", "3.30"))
-        for month in months
-        if month != base
-    ]
+def _spellings(month: date) -> list[str]:
+    name = month_year(month)
+    return list(dict.fromkeys([name, f"{name[:3]} {month.year}", f"{month:%Y-%m}"]))
+
+
+def _adjustments(paid: Paid, diesel: dict[date, Decimal], base: date) -> dict[str, object]:
+    gallons = {
+        month: sum((ITEMS[item][1] * quantity for item, quantity in work.items()), Decimal())
+        for month, work in paid.items()
+    }
+    dollars = {month: used * (diesel[month] - diesel[base]) for month, used in gallons.items()}
+    return {
+        "months": [
+            {
+                "month": f"{m:%Y-%m}",
+                "gallons": int(gallons[m]),
+                "adjustment": json_number(dollars[m]),
+            }
+            for m in paid
+        ],
+        "total": json_number(sum(dollars.values(), Decimal())),
+    }
+
+
+def _written(
+    rng: random.Random, opened: date, paid: Paid, posted: dict[date, tuple[Decimal, Decimal]]
+) -> Draft:
+    indexes = [(month_year(month), *prices) for month, prices in posted.items()]
     quantities = [
-        (month_year(month), item, unit, rng.randint(30, 900) * 10)
-        for month in months[-4:-1]
-        for item, unit in ITEMS.items()
+        (month_year(month), item, ITEMS[item][0], quantity)
+        for month, work in paid.items()
+        for item, quantity in work.items()
     ]
-    return sources_beside(
+    sources = sources_beside(
         __file__,
         agency=agency(rng),
         contract=contract_number(rng),
@@ -91,4 +120,13 @@ def _sources(rng: random.Random, opened: date) -> Sources:
         proceed=long_date(opened + timedelta(49)),
         indexes=csv_text(("Month", "Diesel $/gal", "Gasoline $/gal"), indexes),
         quantities=csv_text(("Month", "Item", "Unit", "Quantity paid"), quantities),
+    )
+    return Draft(
+        id="know-fuel-adjustment",
+        title="Fuel price adjustment to date",
+        prompt=PROMPT,
+        workflow="knowledge",
+        tier="standard",
+        sources=sources,
+        solution=reference_solution(__file__),
     )
