@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from string import ascii_uppercase
 
+from bidbench.grading.scalars import wrong_unit
 from bidbench.grading.text.finding import unmarked
 from bidbench.values.dates import read_date
-from bidbench.values.numbers import read_number
-from bidbench.values.words import fold, plain, read_boolean
+from bidbench.values.numbers import read_number, read_quantity
+from bidbench.values.units import declared
+from bidbench.values.words import plain, read_boolean, same_name
 
 _LISTED = re.compile(r"^[ \t]*\(?([A-Z])[).:][ \t]+(\S.*)$", re.M)
 _CHOSEN = re.compile(
@@ -58,11 +60,13 @@ def matches(given: str, expected: str, choices: Mapping[str, str]) -> bool:
 
 
 def same_value(given: str, expected: str) -> bool:
+    # 3 Musketeers and 12 Main Street are names, though any words can be a unit.
+    is_name = re.search(r"\d.* [A-Z][a-z]{2}", expected) and not read_date(expected)
     given, expected = _bare(given), _bare(expected)
-    for read in (_number, read_date, read_boolean):
+    for read in () if is_name else (read_date, _number, read_boolean):
         if (value := read(expected)) is not None:
             return read(given) == value and _same_unit(given, expected)
-    return _name(given) == _name(expected)
+    return same_name(_name(given), _name(expected))
 
 
 def _chosen(given: str, choices: Mapping[str, str]) -> str | None:
@@ -112,15 +116,15 @@ def _only_figure(given: str) -> Fraction | None:
 def _number(text: str) -> Fraction | None:
     if parts := re.fullmatch(r"(-?\d{1,40}) ?/ ?([1-9]\d{0,40})", text):
         return Fraction(int(parts[1]), int(parts[2]))
-    # A code such as 0010 is a name, and so is a list such as (3).
-    number = None if re.match(r"0\d|\(", text) else read_number(text)
+    # A code such as 0010 is a name, and so is a list such as (3). 2x is algebra.
+    number = None if re.match(r"0\d|\(|.*\d ?[xyzin]$", text) else read_number(text)
     return None if number is None else Fraction(number)
 
 
 def _same_unit(given: str, expected: str) -> bool:
     """A unit that only one of them states is passed over."""
-    units = {re.sub(r"[^a-z]|s\b", "", text) for text in (given, expected)} - {""}
-    return len(units) < 2 or read_number(expected) is None
+    amount = read_quantity(expected)
+    return not (amount and amount.unit and wrong_unit(given, declared(amount.unit)))
 
 
 def _bare(text: str) -> str:
@@ -130,4 +134,4 @@ def _bare(text: str) -> str:
 
 
 def _name(text: str) -> str:
-    return fold(re.sub(r"^(?:the|an?) (?=\w)", "", text))
+    return re.sub(r"^(?:the|an?) (?=\w)", "", text)
