@@ -11,6 +11,7 @@ from typing import Any
 from bs4.dammit import UnicodeDammit
 
 from bidbench.errors import InputError
+from bidbench.slips import explain
 
 MAX_FILE_BYTES = 16 << 20
 MAX_TOML_BYTES = 4 << 20
@@ -70,9 +71,12 @@ def read_json(path: Path, **options: Any) -> Any:
 def _parse(
     path: Path, language: str, loads: Callable[[str], Any], max_bytes: int = MAX_FILE_BYTES
 ) -> Any:
+    text = read_text(path, max_bytes)
     try:
-        return loads(read_text(path, max_bytes))
+        return loads(text)
     except RecursionError:
         raise InputError(f"{path}: nested too deeply.") from None
     except ValueError as error:
-        raise InputError(f"{path}: not valid {language}: {error}.") from None
+        raise InputError(
+            f"{path}: not valid {language}: {explain(language, text, error)}"
+        ) from None

@@ -11,6 +11,7 @@ from typing import Any
 from bidbench.errors import InputError
 from bidbench.files import read_text, read_toml
 from bidbench.model import validate
+from bidbench.slips import BACKSLASH_CURE
 from bidbench.suite.case import Case
 from bidbench.text import utf16_length
 
@@ -128,7 +129,8 @@ def public_file(case_file: Path, field: str, name: str) -> Path:
             "or in cases/_shared/ if several cases use it."
         )
     if not found:
-        raise InputError(f"{case_file}: {field}: there is no file {name!r}.")
+        cure = "" if name.isprintable() else f" {BACKSLASH_CURE}"
+        raise InputError(f"{case_file}: {field}: there is no file {name!r}.{cure}")
     return path
 
 
