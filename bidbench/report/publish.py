@@ -18,7 +18,12 @@ from bidbench.report.opening import opening_of
 from bidbench.report.pages.destination import destination, write_report
 from bidbench.report.pages.render import INDEX, Pages, Stories
 from bidbench.report.tables import all_tables
-from bidbench.report.terminal.printing import opening_around, print_lines, print_tables
+from bidbench.report.terminal.printing import (
+    failure_lines,
+    opening_around,
+    print_lines,
+    print_tables,
+)
 from bidbench.report.tradeoffs import tradeoffs
 from bidbench.stats.recommendation import MARGIN
 from bidbench.text import count, some
@@ -48,6 +53,7 @@ def publish(
             f"{group.title}, on {count(len(group.cases), 'case')}: {some(group.cases)}."
             for group in case_groups(health)
         )
+        print_lines(line for run in runs for line in failure_lines(run.folder, run.rows))
         print_lines(verdict_lines(runs))
         print_lines([f"Wrote {out / INDEX} and {out / MARKDOWN}"])
         if show_answers:

@@ -97,7 +97,8 @@ def _draws(cases: int, tail: float, width: int) -> Iterator[tuple[Floats, Floats
     block = max(1, _BLOCK_CELLS // width)
     for done in range(0, samples, block):
         weights = generator.standard_exponential((min(block, samples - done), cases + 1))
-        yield weights[:, 1:], weights[:, 0]
+        # A view would keep its whole block in memory.
+        yield weights[:, 1:], weights[:, 0].copy()
 
 
 def _sums(columns: Sequence[Floats], tail: float) -> tuple[Floats, Floats]:

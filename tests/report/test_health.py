@@ -106,3 +106,21 @@ def test_functions_agree_if_they_return_the_same_on_the_tests_they_fail(tmp_path
 
     run = make_run(tmp_path / "run", function_suite(tmp_path, last=5), play, repeats=1)
     assert agreed(health(run.path)) == expected
+
+
+@pytest.mark.parametrize(
+    ("texts", "agreeing"),
+    [
+        (["B", "The answer is (b).", "Answer: Lyon", "C"], 3),
+        (["It takes 18 days.", "Answer: 18", "**18.0**", "19"], 3),
+        (["Answer: Nice", "nice.", "Answer: NICE", "Brest"], 3),
+        (["B", "C", "18", "Nice"], None),
+    ],
+)
+def test_short_answers_agree_however_they_are_worded(tmp_path, texts, agreeing):
+    case = {"prompt": "Which?\nA) Paris\nB) Lyon\nC) Lille", "answer": "text"}
+    suite = make_suite(tmp_path / "suite", {"a": case})
+    (suite / "graders_private/a/expected.json").unlink()
+    (suite / "graders_private/a/expected.txt").write_text("A")
+    run = make_run(tmp_path / "run", suite, lambda slot: Play(text=texts[int(slot.id) - 1]))
+    assert agreed(health(run.path)) == ({"a": (agreeing, 4)} if agreeing else {})

@@ -10,7 +10,7 @@ from bidbench.files import read_text
 from bidbench.grading.base import Trial, Work
 from bidbench.grading.text.finding import MAX_SHORT_LENGTH, short_answer
 from bidbench.grading.text.grader import OPTIONAL_FILES, MessageGrader
-from bidbench.grading.text.matching import letter_of, listed_choices, matches
+from bidbench.grading.text.matching import agree, letter_of, listed_choices, matches
 from bidbench.ledger.grades import Verdict, check
 from bidbench.reasons import because
 from bidbench.suite.case import Case
@@ -58,6 +58,12 @@ class ShortTextGrader(MessageGrader):
         else:
             fault = because("short_answer_wrong", given=given)
         return Verdict(accepted=not fault, checks=(check(because("check_short_answer"), fault),))
+
+    def same_mistake(self, one: Work, other: Work) -> bool:
+        ours, theirs = short_answer(one.answer), short_answer(other.answer)
+        if ours is None or theirs is None or self.grade(one).accepted:
+            return False
+        return agree(ours, theirs, self._choices)
 
     def sketch(self) -> str:
         first = self.spellings[0]

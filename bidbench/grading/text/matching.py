@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from string import ascii_uppercase
 
 from bidbench.grading.scalars import wrong_unit
@@ -57,6 +58,14 @@ def matches(given: str, expected: str, choices: Mapping[str, str]) -> bool:
     # The words around a figure may be another unit than the expected one.
     number = None if re.search("[a-z]", _bare(expected)) else _number(_bare(expected))
     return number is not None and _only_figure(given) == number
+
+
+def agree(one: str, other: str, choices: Mapping[str, str]) -> bool:
+    """Whether two given answers name the same choice, figure or thing."""
+    for read in (partial(_chosen, choices=choices), _only_figure):
+        if None not in (found := (read(one), read(other))):
+            return found[0] == found[1]
+    return matches(one, other, choices) or matches(other, one, choices)
 
 
 def same_value(given: str, expected: str) -> bool:

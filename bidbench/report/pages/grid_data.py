@@ -89,7 +89,7 @@ def grid_data(
 def _chip(attempt: GridAttempt) -> _Chip:
     row, case = attempt.row, attempt.run.folder.cases[attempt.row.case]
     invariants = tuple(printable(check.name) for check in findings(row) if check.invariant)
-    has_goals = bool(case.is_scenario or case.world)
+    has_goals = bool(case.world or case.caller)
     holds = {
         "failed": row.accepted is False,
         "ended": attempt.state == "ended",
