@@ -25,8 +25,6 @@ _TOML_TEXT = re.compile(
 )
 # Two dots or more, which no number has.
 _DOTTED_KEY = re.compile(r"\.(?:[\w \t-]*+\.)++")
-# What a file manager leaves in a folder that was only looked at.
-CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bidbench.audit.findings import Findings
-from bidbench.files import CLUTTER
+from bidbench.clutter import without_clutter
 from bidbench.ledger.blobs import blob_file
 from bidbench.ledger.folder import LEDGER, PENDING, REPORT, RunFolder, case_file, evidence_file
 from bidbench.ledger.records import Sealing
@@ -20,8 +20,9 @@ _BLOB = re.compile(blob_file("[0-9a-f]{64}"))
 def check_files(run: RunFolder, found: Findings) -> None:
     """A changed or missing file is found where it is read. This finds the rest."""
     names = set()
-    for name, entry in _walk(run.path):
-        if entry.is_file(follow_symlinks=False):
+    entries = dict(_walk(run.path))
+    for name in without_clutter(entries):
+        if entries[name].is_file(follow_symlinks=False):
             names.add(name)
         else:
             # A link could show each reader something else.
@@ -59,9 +60,7 @@ def _walk(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
         folder = todo.pop()
         with os.scandir(root / folder) as entries:
             for entry in entries:
-                if (name := folder + entry.name) == REPORT or (
-                    entry.name in CLUTTER and entry.is_file()
-                ):
+                if (name := folder + entry.name) == REPORT:
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     todo.append(name + "/")

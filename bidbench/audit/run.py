@@ -48,7 +48,7 @@ def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None 
     publishability.check_complete(run, passes[-1].grades.verdicts if passes else (), found)
     publishability.describe_conditions(run, found)
     publishability.describe_prompts(run, found)
-    return found.audit(run.chain.head, verdicts.describe_passes(run, passes, found))
+    return found.audit(run.chain.head, verdicts.describe_passes(run, suite, passes, found))
 
 
 def _check_attempts(

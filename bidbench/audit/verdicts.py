@@ -8,10 +8,11 @@ from typing import Literal
 
 from bidbench.audit.findings import Findings
 from bidbench.grading.base import absent_graders
-from bidbench.grading.key import Key, key_digests, private_folder
+from bidbench.grading.key import Key, private_folder
 from bidbench.grading.run import changed_graders, describe_ungraded, grade_attempt
 from bidbench.grading.runner import GRADER_VERSION, GraderRunner
-from bidbench.grading.store import changed_files, find_key
+from bidbench.grading.salts import SALT_FILE, find_salt
+from bidbench.grading.store import find_key, suite_changes
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Check, Grades, Verdict
 from bidbench.ledger.records import Finished, Graded
@@ -28,10 +29,20 @@ class Pass:
     file: str
     grades: Grades
     keys: dict[str, Key]
+    # Cases whose salt is not at hand, so that only their verdicts can show an edited grader.
+    unsalted: frozenset[str]
+    # Attempts whose code a clock stopped, when they were graded or now, with another result.
+    timed: list[str] = field(default_factory=list)
     # Attempts on which a grader that is newer than ours disagrees with ours.
     undecided: list[str] = field(default_factory=list)
     # Attempts that it graded, to why they can't be graded here.
     unrepeated: dict[str, Reason] = field(default_factory=dict)
+
+    def doubt(self, case_id: str) -> str:
+        """What else a verdict that differs can mean."""
+        if case_id not in self.unsalted:
+            return ""
+        return f", so either this file or {private_folder(Path(), case_id)} changed"
 
 
 def load_passes(run: RunFolder, suite: Path, found: Findings) -> list[Pass]:
@@ -51,27 +62,42 @@ def load_passes(run: RunFolder, suite: Path, found: Findings) -> list[Pass]:
                 # An older grader's verdicts may have been wrong, which is why they were replaced.
                 comparable = record in latest or grades.grader_version == GRADER_VERSION
                 keys = _keys(run, suite, grades, passes) if comparable else {}
-                passes.append(Pass(record.file, grades, keys))
+                unsalted = {id for id in keys if not find_salt(suite, grades.graders[id])}
+                if record not in latest:
+                    # The suite's graders may be the corrected ones.
+                    keys = {id: key for id, key in keys.items() if id not in unsalted}
+                passes.append(Pass(record.file, grades, keys, frozenset(unsalted)))
     return passes
 
 
 def check_graders(run: RunFolder, suite: Path, passes: list[Pass], found: Findings) -> None:
     """The suite's graders must be the frozen ones, or those of a recorded grade."""
     for case_id, frozen in run.manifest.graders.items():
-        current = key_digests(suite, case_id)
-        recorded = [frozen, *(one.grades.graders.get(case_id) for one in passes)]
-        if current not in recorded:
+        graded = [one.grades.graders.get(case_id, frozen) for one in passes]
+        # Digests that can be checked count for more than names that agree.
+        recorded = [one for one in [frozen, *graded] if find_salt(suite, one)] or [frozen, *graded]
+        if all(suite_changes(suite, case_id, one) for one in recorded):
             found.grader_changes += [
                 f"{private_folder(suite, case_id)}/{change} since the run froze it. "
                 "Give --suite the run's own suite, or record the change with `bidbench grade`."
-                for change in changed_files(frozen, current)
+                for change in suite_changes(suite, case_id, recorded[0])
             ]
 
 
-def describe_passes(run: RunFolder, passes: list[Pass], found: Findings) -> bool:
+def describe_passes(run: RunFolder, suite: Path, passes: list[Pass], found: Findings) -> bool:
     """Returns whether every verdict of the latest grade is checked."""
+    if passes and passes[-1].unsalted:
+        found.notes.append(
+            f"The suite lacks the run's {SALT_FILE}, so its graders were compared with the run's "
+            "by their names and verdicts only. Ask the run's owner for that file."
+        )
     for one in passes:
-        if changes := changed_graders(run, one.grades):
+        if one.timed:
+            found.notes.append(
+                f"The verdicts in {one.file} for attempts {some(one.timed)} stand as stored: their "
+                "code comes near the limit on CPU time, and here it fell on the other side."
+            )
+        if changes := changed_graders(run, one.grades, suite):
             found.notes.append(f"{one.file} did not use the frozen graders: {', '.join(changes)}.")
         if one.grades.grader_version != GRADER_VERSION:
             found.notes.append(
@@ -136,7 +162,10 @@ def check_verdicts(
         if not difference:
             continue
         told = f"attempt {attempt} ({case.id}), graded afresh, {difference}"
-        if age in ("same", "unknown"):
+        told += one.doubt(case.id)
+        if recorded.met_a_clock or fresh[key].met_a_clock:
+            one.timed.append(attempt)
+        elif age in ("same", "unknown"):
             found.fault(one.file, told)
         elif age == "newer":
             one.undecided.append(attempt)
@@ -169,8 +198,8 @@ def _keys(run: RunFolder, suite: Path, grades: Grades, earlier: list[Pass]) -> d
         digests, plugins = grades.graders.get(case.id), grades.plugins.get(case.id, {})
         if absent_graders(plugins):
             continue
-        loaded = (one.keys.get(case.id) for one in earlier)
-        key = next((key for key in loaded if key and dict(key.digests) == digests), None)
+        same = (one for one in earlier if one.grades.graders.get(case.id) == digests)
+        key = next(filter(None, (one.keys.get(case.id) for one in same)), None)
         key = key or (find_key(suite, case, digests) if digests else None)
         if key and key.plugins.keys() == plugins.keys():
             keys[case.id] = key

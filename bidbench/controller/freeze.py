@@ -13,6 +13,7 @@ from bidbench.controller.resolve import Installs
 from bidbench.errors import InputError
 from bidbench.ledger.manifest import FORMAT, Manifest
 from bidbench.ledger.records import now
+from bidbench.ledger.suite_place import note_suite
 from bidbench.ledger.writer import check_vacant, create_run, frozen_case
 
 
@@ -35,6 +36,7 @@ def freeze(
     path: Path, plan: Plan, installs: Installs, graders: dict[str, dict[str, str]], simulated: bool
 ) -> None:
     files = {case.id: frozen_case(case, plan.prompts[case.id]) for case in plan.cases}
+    suite, suite_note = note_suite(plan.suite, path)
     manifest = Manifest(
         format=FORMAT,
         created=now(),
@@ -46,7 +48,8 @@ def freeze(
         },
         config=plan.config,
         builds=tuple(installed.build for installed in installs.values()),
-        suite=str(plan.suite) if plan.suite else None,
+        suite=suite,
+        suite_note=suite_note,
         cases={case.id: case.digest for case in plan.cases},
         case_files={id: sha256(data).hexdigest() for id, data in files.items()},
         graders=graders,
@@ -54,3 +57,5 @@ def freeze(
         schedule=tuple(plan.schedule),
     )
     create_run(path, manifest, files)
+    # So that git converts no line end, whatever its settings.
+    (path / ".gitattributes").write_text("* -text\n")

@@ -32,6 +32,8 @@ class HostCheck:
     platform: str
     backend: Backend
     canaries: list[CanaryResult]
+    # On a cluster, the key that credentials for this host are sealed to.
+    public_key: bytes = b""
 
 
 class PreparedAttempt(Protocol):

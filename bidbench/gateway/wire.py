@@ -8,6 +8,7 @@ from itertools import count
 import anyio
 
 from bidbench.changes import Changes
+from bidbench.gateway.masking import PathMask
 from bidbench.ledger.events import Entry, Event, Frame, State, Stop
 from bidbench.ledger.transcript import Lane
 from bidbench.reasons import Reason
@@ -26,6 +27,7 @@ class Wire:
         # Why an event could not be recorded. Nothing goes on unrecorded.
         self.failure: OSError | None = None
         self._lane = lane
+        self._mask = PathMask()
         self._sink: Sink | None = None
         self._began = 0.0
         self._work: set[anyio.CancelScope] = set()
@@ -74,6 +76,7 @@ class Wire:
     def note(self, event: Event) -> None:
         if self._sink is None or self.failure or (self.over and not isinstance(event, State)):
             return
+        event = self._mask.event(event)
         entry = Entry(round(time.monotonic() - self._began, 6), self._lane, event)
         exchange = self.referee.meter.open.get(event.request) if isinstance(event, Frame) else None
         had_output = exchange is not None and exchange.reading.has_output

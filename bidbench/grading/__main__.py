@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from bidbench.errors import BidbenchError
+from bidbench.grading.salts import salt_for
 from bidbench.grading.store import keep_key, latest_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.suite.load import load_cases
@@ -25,10 +26,12 @@ def main() -> None:
 @main.command()
 @click.argument("suite", type=_PATH)
 def freeze(suite: Path) -> None:
-    """Read a JSON list of case ids, and print the digests of each case's private files."""
+    """Read a JSON list of case ids, and print the salted digests of each case's private files."""
     with _one_message():
         cases = load_cases(suite, json.load(sys.stdin))
-        click.echo(json.dumps({case.id: dict(keep_key(suite, case).digests) for case in cases}))
+        salt = salt_for(suite)
+        plain = {case.id: dict(keep_key(suite, case, salt).digests) for case in cases}
+        click.echo(json.dumps({id: salt.applied(id, digests) for id, digests in plain.items()}))
 
 
 @main.command()

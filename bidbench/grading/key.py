@@ -9,8 +9,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from bidbench.clutter import without_clutter
 from bidbench.errors import InputError
-from bidbench.files import CLUTTER, read_text
+from bidbench.files import read_text
 from bidbench.grading.answer_files import EXPECTED, RULES, read_object
 from bidbench.grading.base import Grader, grader_kinds
 from bidbench.grading.weights import apply_weights
@@ -44,8 +45,8 @@ def private_folder(suite: Path, case_id: str) -> Path:
 def key_digests(suite: Path, case_id: str) -> dict[str, str]:
     """File name to SHA-256, for every file in the case's private folder or extended from it."""
     folder = private_folder(suite, case_id)
-    files = sorted(p for p in folder.rglob("*") if p.is_file() and p.name not in CLUTTER)
-    names = [path.relative_to(folder).as_posix() for path in files]
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    names = without_clutter([path.relative_to(folder).as_posix() for path in files])
     for kind in grader_kinds():
         # Loading the key reports the fault. Here it only makes the digests differ.
         with suppress(InputError):

@@ -1,13 +1,23 @@
 """Grading every finished attempt of a run, and sealing the grades into it."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 
 from bidbench.errors import InputError
 from bidbench.grading.base import absent_graders
-from bidbench.grading.key import Key, key_digests, private_folder
+from bidbench.grading.key import Key, load_key, private_folder
 from bidbench.grading.runner import GRADER_VERSION, GraderRunner, open_grader
-from bidbench.grading.store import changed_files, frozen_key, keep_key, latest_key
+from bidbench.grading.salts import NO_SALT, find_salt, salt_for
+from bidbench.grading.store import (
+    differences,
+    frozen_key,
+    keep_copy,
+    keep_key,
+    latest_key,
+    require_salt,
+    suite_changes,
+)
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Grades, Verdict, check
 from bidbench.ledger.outcomes import OUTCOMES
@@ -24,6 +34,8 @@ from bidbench.text import count, some
 def grade_run(path: Path, suite: Path | None = None, frozen: bool = False) -> list[str]:
     """Add a grade to the run. Returns how its graders differ from the frozen ones."""
     with take_run(path) as (run, ledger):
+        if frozen:
+            require_salt(run, suite or run.suite)
         return _grade(run, ledger, frozen_key if frozen else _current_key, suite)
 
 
@@ -31,7 +43,7 @@ def complete_grades(path: Path, suite: Path | None = None) -> list[str]:
     """What `run` and `resume` end with. It undoes no correction, and adds no needless grade."""
     with take_run(path) as (run, ledger):
         if run.grades and run.grades.verdicts.keys() == run.finished.keys():
-            return changed_graders(run, run.grades)
+            return changed_graders(run, run.grades, suite)
         return _grade(run, ledger, latest_key, suite)
 
 
@@ -49,21 +61,38 @@ def _grade(
     keys = {case.id: choose(run, case, suite) for case in run.cases.values()}
     grades = Grades(
         grader_version=GRADER_VERSION,
-        graders={case_id: dict(key.digests) for case_id, key in keys.items()},
+        graders=_recorded(run, keys, suite or run.suite),
         plugins={case_id: key.plugins for case_id, key in keys.items() if key.plugins},
         verdicts=_verdicts(run, keys),
     )
     ledger.seal(
         "grades/{}.json", as_json(grades), lambda file, digest: Graded(file=file, sha256=digest)
     )
-    return changed_graders(run, grades)
+    return changed_graders(run, grades, suite)
 
 
-def changed_graders(run: RunFolder, grades: Grades) -> list[str]:
+def _recorded(run: RunFolder, keys: Mapping[str, Key], suite: Path) -> dict[str, dict[str, str]]:
+    """The keys' digests, under the run's own salt where that is at hand."""
+    recorded, new_salt = {}, cache(lambda: salt_for(suite))
+    for id, key in keys.items():
+        frozen, plain = run.manifest.graders[id], dict(key.digests)
+        salt = find_salt(suite, frozen)
+        # Edits to the bundled graders are not published ones.
+        if salt is None or (salt == NO_SALT and run.manifest.format > 1 and plain != frozen):
+            salt = new_salt()
+            keep_copy(key, run.cases[id], salt)
+        recorded[id] = salt.applied(id, plain)
+    return recorded
+
+
+def changed_graders(run: RunFolder, grades: Grades, suite: Path | None = None) -> list[str]:
+    suite = suite or run.suite
     return [
         f"{private_folder(Path(), case_id)}/{change}"
         for case_id, frozen in run.manifest.graders.items()
-        for change in changed_files(frozen, grades.graders.get(case_id, {}))
+        for change in differences(
+            case_id, (suite, frozen), (suite, grades.graders.get(case_id, {}))
+        )
     ]
 
 
@@ -119,14 +148,16 @@ def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
             f"{folder}: there is no such folder. If the suite has moved, give --suite. "
             "To use the graders that the run froze, give --frozen."
         )
-    changed = key_digests(suite, case.id) != run.manifest.graders[case.id]
+    frozen = run.manifest.graders[case.id]
+    salt = find_salt(suite, frozen)
+    changed = salt is None or suite_changes(suite, case.id, frozen)
     if changed and (fields := sorted(set(differing_fields(case, suite)) - LABELS)):
         raise InputError(
             f"{suite / 'cases' / case.id}: {', '.join(fields)}: not what this run was asked, and "
             "the case's graders differ too, so they may answer another question. "
             "Give --suite the run's own suite, or give --frozen."
         )
-    return keep_key(suite, case)
+    return keep_key(suite, case, salt) if salt else load_key(suite, case)
 
 
 def _verdicts(run: RunFolder, keys: Mapping[str, Key]) -> dict[str, Verdict]:

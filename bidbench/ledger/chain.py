@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from bidbench.clutter import LINE_ENDS_ADVICE
 from bidbench.errors import CheckFailedError
 from bidbench.ledger.records import Record
 from bidbench.shapes import MalformedError, parse, shaped
@@ -41,6 +42,10 @@ class Chain:
                     return
                 body = line[_BODY_STARTS:-2]
                 if line != self._framed(body):
+                    if line[:-2] + b"\n" == self._framed(body[:-1]):
+                        raise CheckFailedError(
+                            f"{file}: its line ends were converted to CRLF. {LINE_ENDS_ADVICE}."
+                        )
                     raise CheckFailedError(
                         f"{file}: line {number} breaks the hash chain. "
                         "It was changed, or a line before it was removed."

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from bidbench.clutter import LINE_ENDS_ADVICE, with_other_line_ends
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.ledger.blobs import blob_file, text_of_blob
 from bidbench.ledger.chain import Chain
@@ -25,8 +26,8 @@ from bidbench.ledger.grades import Grades
 from bidbench.ledger.manifest import FORMAT, Manifest
 from bidbench.ledger.records import Finished, Graded, Record, Sealing, Started, Upgraded
 from bidbench.ledger.schedule import Schedule
+from bidbench.ledger.suite_place import find_suite
 from bidbench.model import M, validate
-from bidbench.paths import BUNDLED
 from bidbench.shapes import MalformedError, parse_exactly, shaped
 from bidbench.suite.case import Case
 from bidbench.suite.prompts import Prompts
@@ -125,10 +126,10 @@ class RunFolder:
             return upgrade_grades(self._checked(GradesV1, fields, record.file))
         return self._checked(Grades, fields | {"format": FORMAT}, record.file)
 
-    @property
+    @cached_property
     def suite(self) -> Path:
         """Where the suite was when the run began."""
-        return Path(self.manifest.suite) if self.manifest.suite else BUNDLED
+        return find_suite(self.manifest, self.path)
 
     def entries(self, record: Sealing) -> Iterator[Entry]:
         """The wire evidence of an attempt, a canary or a probe."""
@@ -155,6 +156,8 @@ class RunFolder:
             raise CheckFailedError(f"{path}: missing.")
         data = found.read_bytes()
         if sha256(data).hexdigest() != digest:
+            if digest in (sha256(other).hexdigest() for other in with_other_line_ends(data)):
+                raise CheckFailedError(f"{path}: its line ends were converted. {LINE_ENDS_ADVICE}.")
             raise CheckFailedError(f"{path}: changed since it was recorded.")
         return data
 

@@ -70,7 +70,7 @@ class Grades(Frozen):
     # Of the file as it is stored. The checks of format 1 are quoted sentences.
     format: Literal[1, 2] = 2
     grader_version: str
-    # Case id to private file name to SHA-256, for the graders that this pass used.
+    # Case id to private file name to digest, for the graders that this pass used.
     graders: dict[str, dict[str, str]]
     # Case id to name to version, for the graders that came from other packages.
     plugins: dict[str, dict[str, int]] = {}

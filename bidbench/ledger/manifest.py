@@ -56,13 +56,14 @@ class Manifest(Frozen):
     versions: dict[str, str]
     config: Config
     builds: tuple[Build, ...]
-    # Where the suite was, or None for the bundled one.
+    # The way from the run to its suite, or None for the bundled one. See `suite_place`.
     suite: str | None
+    suite_note: str | None = None
     # Case id to `Case.digest`, which covers what the agent sees and nothing else.
     cases: dict[str, str]
     # Case id to the SHA-256 of its frozen file.
     case_files: dict[str, str]
-    # Case id to private file name to SHA-256.
+    # Case id to private file name to digest. See `grading.salts`.
     graders: dict[str, dict[str, str]]
     # Setting to case to the reason why its CLI can't be shown that case faithfully.
     unshowable: dict[str, dict[str, str]]

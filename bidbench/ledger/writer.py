@@ -88,12 +88,15 @@ class Ledger:
 
     @contextmanager
     def recording(self, attempt: str) -> Iterator["Recording"]:
+        # Git drops an empty folder.
+        (self.path / "evidence").mkdir(exist_ok=True)
         with (self.path / evidence_file(attempt)).open("xb", buffering=0) as file:
             yield Recording(file, self.blobs)
 
     def abandoned(self, attempt: str) -> bytes:
         """What an attempt had recorded when its controller stopped."""
         path = self.path / evidence_file(attempt)
+        path.parent.mkdir(exist_ok=True)
         path.touch()
         return path.read_bytes()
 

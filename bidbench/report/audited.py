@@ -9,6 +9,8 @@ from pathlib import Path
 from bidbench.audit import Audit, audit_folder
 from bidbench.audit.present import as_text, drift_notice
 from bidbench.errors import CheckFailedError, InputError
+from bidbench.grading.salts import Digests, find_salt, salt_id
+from bidbench.grading.store import differences, plain_digests
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
@@ -47,12 +49,18 @@ class Audited:
     def remarks(self) -> tuple[str, ...]:
         audit = self.audit
         drift = (f"Drift: {line}" for line in audit.drift)
-        return *audit.faults, *audit.missing, *drift, *(f"Note: {n}" for n in audit.notes)
+        said = *audit.faults, *audit.missing, *drift, *(f"Note: {n}" for n in audit.notes)
+        # They go into pages that are published.
+        if not self.suite.is_absolute():
+            return said
+        return tuple(line.replace(str(self.suite), self.suite.name) for line in said)
 
     def version_of(self, case: str) -> tuple[str, str]:
         """Equal for runs that had the same case and the same graders."""
-        graders = (self.folder.grades or self.folder.manifest).graders
-        return self.folder.manifest.cases[case], repr(graders.get(case))
+        suite, digests = _graders(self.folder, case, self.suite)
+        return self.folder.manifest.cases[case], repr(
+            plain_digests(suite, case, digests) or digests
+        )
 
     def rows_of(self, setting: Figures) -> list[Row]:
         return [row for row in self.rows if row.setting == setting.name]
@@ -90,7 +98,9 @@ def all_settings(runs: Sequence[Audited]) -> list[Figures]:
     return [setting for run in runs for setting in run.settings]
 
 
-def mismatch(old: RunFolder, new: RunFolder, shared_only: bool = False) -> str | None:
+def mismatch(
+    old: RunFolder, new: RunFolder, shared_only: bool = False, suite: Path | None = None
+) -> str | None:
     """Why the figures of two runs can't be set against each other."""
     if old.manifest.simulated != new.manifest.simulated:
         return "one is simulated and the other is real"
@@ -100,8 +110,7 @@ def mismatch(old: RunFolder, new: RunFolder, shared_only: bool = False) -> str |
         return "they are of different suites, with no case in common"
     if changed := [case for case in shared if ours[case] != theirs[case]]:
         return f"they are of different suites, as these cases differ: {some(changed)}"
-    before, after = ((run.grades or run.manifest).graders for run in (old, new))
-    if changed := [case for case in shared if before.get(case) != after.get(case)]:
+    if changed := [case for case in shared if _graders_differ(old, new, case, suite)]:
         return f"they are of different suites, as the graders differ for {some(changed)}"
     if old.grades and new.grades and old.grades.grader_version != new.grades.grader_version:
         return "they were graded by different versions of bidbench, which `bidbench grade` mends"
@@ -110,8 +119,30 @@ def mismatch(old: RunFolder, new: RunFolder, shared_only: bool = False) -> str |
     return None
 
 
+def _graders_differ(old: RunFolder, new: RunFolder, case: str, suite: Path | None) -> bool:
+    return bool(differences(case, _graders(old, case, suite), _graders(new, case, suite)))
+
+
+def _graders(run: RunFolder, case: str, suite: Path | None) -> tuple[Path, Digests]:
+    return suite or run.suite, (run.grades or run.manifest).graders.get(case, {})
+
+
+def _graders_unproven(runs: Sequence[Audited]) -> bool:
+    """Whether only the names of the graders' files could be compared."""
+    graders = [
+        (case, *_graders(run.folder, case, run.suite))
+        for run in runs
+        for case in run.folder.manifest.cases
+    ]
+    return len({salt_id(digests) for _, _, digests in graders}) > 1 and any(
+        not (find_salt(suite, digests) and plain_digests(suite, case, digests))
+        for case, suite, digests in graders
+    )
+
+
 def first_mismatch(runs: Sequence[Audited]) -> str | None:
-    found = ((run, mismatch(runs[0].folder, run.folder)) for run in runs[1:])
+    suite = runs[0].suite if len({run.suite for run in runs}) == 1 else None
+    found = ((run, mismatch(runs[0].folder, run.folder, suite=suite)) for run in runs[1:])
     return next((f"{runs[0].name} and {run.name}: {why}" for run, why in found if why), None)
 
 
@@ -122,6 +153,9 @@ def unequal_terms(runs: Sequence[Audited]) -> list[str]:
     found = {
         "The runs had different budgets.": len({config.budgets for config in configs}) > 1,
         "One model was given two sets of prices.": len(tiers) > len({model for model, _ in tiers}),
+        "The runs' graders were compared by file name only, as a salt or a suite is not at hand.": (
+            len(runs) > 1 and _graders_unproven(runs)
+        ),
     }
     return [sentence for sentence, holds in found.items() if holds]
 

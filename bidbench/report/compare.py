@@ -69,8 +69,8 @@ def compare(
     shared_only: bool = False,
 ) -> Comparison:
     folders = open_runs(paths)
-    if why := mismatch(folders[0], folders[-1], shared_only):
-        subset = not mismatch(folders[0], folders[-1], shared_only=True)
+    if why := mismatch(folders[0], folders[-1], shared_only, suite):
+        subset = not mismatch(folders[0], folders[-1], shared_only=True, suite=suite)
         advice = " Give --shared-cases to compare the cases that both have." if subset else ""
         raise InputError(f"{paths[0]} and {paths[-1]} can't be compared: {why}.{advice}")
     runs = audit_all(folders, suite)

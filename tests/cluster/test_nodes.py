@@ -2,22 +2,25 @@
 
 import pickle
 from contextlib import suppress
+from dataclasses import replace
 
 import anyio
 import pytest
+from cryptography.exceptions import InvalidTag
 
 from bidbench.controller.agent_process import LaunchError
 from bidbench.controller.cluster import actor, orders
 from bidbench.controller.cluster.link import Link
 from bidbench.controller.cluster.messages import Member, pack
 from bidbench.controller.cluster.remote import RemoteHost
+from bidbench.controller.cluster.sealing import NodeKey, seal
 from bidbench.controller.freeze import freeze
 from bidbench.controller.hosts import Assignment, HostCheck
 from bidbench.controller.plan import Choices, make_plan
 from bidbench.controller.pool import Pool
 from bidbench.controller.preflight.admission import Admission
 from bidbench.controller.preflight.canary import CanaryResult
-from bidbench.errors import CheckFailedError
+from bidbench.errors import CheckFailedError, InputError
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Canary, CanaryCheck, Opened, now
 from bidbench.ledger.writer import take_run
@@ -31,7 +34,7 @@ DIGEST = "d1" * 32
 class Scripted(Link):
     def __init__(self, name, *, is_local=True, passes=True, launches=True, summary=None):
         super().__init__(Member(name, 1, is_local), None)
-        self.heard = b""
+        self.heard, self.key, self.endpoints = b"", NodeKey(), {}
         self._passes, self._launches, self._summary = passes, launches, summary
 
     def send(self, data):
@@ -46,8 +49,9 @@ class Scripted(Link):
                 fault = None if self._passes else because("secret_leaked")
                 checks = (CanaryCheck(claim=because("check_tool_reads"), fault=fault),)
                 result = CanaryResult("low", None, checks, b"", now())
-                return HostCheck("Plan 9", backend(), [result])
+                return HostCheck("Plan 9", backend(), [result], self.key.public)
             case orders.Connect():
+                self.endpoints = self.key.unseal(order.sealed)
                 return []
             case Assignment():
                 return orders.Prepared(0.1) if self._launches else LaunchError("no room")
@@ -105,7 +109,9 @@ def admit(ledger, resolved):
 def test_only_a_node_that_passed_gets_the_key_and_none_gets_a_graders_digest(admit, bench):
     async def work(good, leaky, far):
         assert await admit([good, leaky, far], said.append) == ["good"]
-        assert [KEY.encode() in link.heard for link in (good, leaky, far)] == [True, False, False]
+        held = [KEY.encode() in pickle.dumps(link.endpoints) for link in (good, leaky, far)]
+        assert held == [True, False, False]
+        assert not any(KEY.encode() in link.heard for link in (good, leaky, far))
         assert DIGEST.encode() not in good.heard
 
     said = []
@@ -156,3 +162,13 @@ def test_a_node_that_hears_nothing_from_its_controller_stops(monkeypatch):
 
     monkeypatch.setattr(actor, "LEASE_S", 0)
     assert "heard nothing" in anyio.run(main)
+
+
+def test_no_other_node_can_unseal_a_credential(resolved):
+    with pytest.raises(InvalidTag):
+        NodeKey().unseal(seal({"low": resolved.endpoint}, NodeKey().public))
+
+
+def test_no_node_is_told_to_send_a_credential_over_plain_http(resolved):
+    with pytest.raises(InputError, match="in clear"):
+        seal({"low": replace(resolved.endpoint, url="http://llm.invalid")}, NodeKey().public)

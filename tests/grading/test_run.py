@@ -13,6 +13,7 @@ from bidbench.errors import InputError
 from bidbench.grading.key import key_digests
 from bidbench.grading.run import complete_grades, grade_attempt, grade_run
 from bidbench.grading.runner import open_grader
+from bidbench.grading.salts import salt_for
 from bidbench.grading.store import frozen_key, keep_key, latest_key
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Graded
@@ -52,7 +53,8 @@ def accepted(grades):
 
 
 def test_freezing_prints_digests_and_keeps_a_private_copy(suite, cache):
-    assert json.loads(freeze(suite, ["alpha"]).stdout) == {"alpha": key_digests(suite, "alpha")}
+    printed = json.loads(freeze(suite, ["alpha"]).stdout)
+    assert printed == {"alpha": salt_for(suite).applied("alpha", key_digests(suite, "alpha"))}
     (copy,) = (cache / "graders").iterdir()
     assert [path.stat().st_mode & 0o777 for path in (copy, copy.parent)] == [0o700, 0o700]
     assert (copy / EXPECTED).read_bytes() == (suite / EXPECTED).read_bytes()

@@ -14,9 +14,9 @@ def checked_address(address: str | None) -> str | None:
     """Ray itself retries a dead address for minutes, and takes "local" to mean a new cluster."""
     if address is None:
         return None
-    if find_spec("ray") is None:
+    if find_spec("ray") is None or find_spec("cryptography") is None:
         raise InputError(
-            "--ray needs Ray. In a clone of bidbench, run `pip install '.[ray]'` "
+            "--ray needs Ray and cryptography. In a clone of bidbench, run `pip install '.[ray]'` "
             "or `make .venv/installed-ray`."
         )
     address = address.strip()

@@ -1,7 +1,7 @@
 """What a node does: it runs a `LocalHost` of its own, on the controller's orders."""
 
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import anyio
@@ -10,6 +10,7 @@ from anyio import to_thread
 from bidbench.controller.cluster import orders
 from bidbench.controller.cluster.funds import NodeFunds
 from bidbench.controller.cluster.messages import ADMISSION, FUNDS
+from bidbench.controller.cluster.sealing import NodeKey
 from bidbench.controller.hosts import Assignment, LocalHost
 from bidbench.controller.machine import LocalAttempt, open_machine
 from bidbench.controller.resolve import Endpoints, Installs, check_builds, install_all
@@ -56,10 +57,11 @@ class Node:
             host = LocalHost(
                 machine, backend, first.manifest.config, installs, first.manifest.format
             )
-            self._send(ADMISSION, await host.check(first.variables, first.private))
+            checked, key = await host.check(first.variables, first.private), NodeKey()
+            self._send(ADMISSION, replace(checked, public_key=key.public))
             async for number, order in incoming:
                 if isinstance(order, orders.Connect):
-                    self._endpoints = order.endpoints
+                    self._endpoints = key.unseal(order.sealed)
                     # Its probes wait for money, which comes by this loop.
                     group.start_soon(self._connect, host)
                 elif isinstance(order, orders.Granted):

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 from bidbench.controller.hosts import Assignment
-from bidbench.controller.resolve import Endpoints
 from bidbench.ledger.manifest import Manifest
 
 
@@ -27,7 +26,8 @@ class Examine:
 class Connect:
     """Only for a node that passed its canaries. Answered by the probes' results."""
 
-    endpoints: Endpoints
+    # The endpoints with their credentials, which only that node can unseal.
+    sealed: bytes
 
 
 @dataclass(frozen=True)

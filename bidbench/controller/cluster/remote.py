@@ -10,6 +10,7 @@ import anyio
 from bidbench.controller.cluster import orders
 from bidbench.controller.cluster.funds import lend
 from bidbench.controller.cluster.link import Link, NodeChannel, NodeLostError, open_links
+from bidbench.controller.cluster.sealing import seal
 from bidbench.controller.hosts import Assignment, HostCheck
 from bidbench.controller.preflight.probe import ProbeResult
 from bidbench.controller.resolve import Endpoints
@@ -60,7 +61,8 @@ class RemoteHost:
         self.cpus, self.is_local = link.member.cpus, link.member.is_local
         self.on_loss: Callable[[str], None] = lambda why: None
         self._link, self._sandbox = link, sandbox
-        # A short answer can be found again from its digest.
+        self._public_key = b""
+        # A node needs neither, and a digest of format 1 gives a short answer away.
         self._manifest = manifest.model_copy(update={"graders": {}, "schedule": ()})
         link.on_loss = lambda why: self.on_loss(why)
 
@@ -74,10 +76,11 @@ class RemoteHost:
             orders.Examine(self._manifest, self._sandbox, variables, files, self._is_capped)
         )
         checked: HostCheck = await self._link.admission.receive()
+        self._public_key = checked.public_key
         return checked
 
     async def connect(self, endpoints: Endpoints) -> list[ProbeResult]:
-        self._link.admission.send(orders.Connect(endpoints))
+        self._link.admission.send(orders.Connect(seal(endpoints, self._public_key)))
         probes: list[ProbeResult] = await self._link.admission.receive()
         return probes
 

@@ -1,0 +1,69 @@
+"""Keeping this machine's folders, whose names can hold a user's, out of the evidence."""
+
+import re
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bidbench.ledger.events import MAIN, Event, Prompt, Request, Stop
+from bidbench.paths import BUNDLED, cache_dir
+
+
+class PathMask:
+    """Masks what a CLI says of its folder, and errors. The model is still sent the real text.
+
+    The referee compares the model's own words and the tools' results with other events, so those
+    stay exact. A text is the CLI's own if a conversation's first request has it.
+    """
+
+    def __init__(self) -> None:
+        self._begun: set[str] = set()
+        self._masked: dict[str, str] = {}
+        above = re.escape(str(Path(tempfile.gettempdir()).resolve()))
+        # Only a sandbox's home, which is random, so that no case can name it.
+        self._homes = re.compile(rf"{above}(?=/bidbench-[0-9a-f]{{16}})")
+
+    def event(self, event: Event) -> Event:
+        if isinstance(event, Stop):
+            facts = {k: masked(v) if isinstance(v, str) else v for k, v in event.facts.items()}
+            return replace(event, facts=facts)
+        if isinstance(event, Prompt) and self._homes.search(event.text):
+            # A caller is told what the agent said, and a prompt must stay exact too.
+            self._begun.add(MAIN)
+        if not isinstance(event, Request):
+            return event
+        is_first = event.conversation not in self._begun
+        self._begun.add(event.conversation)
+        try:
+            return replace(event, body=self._value(event.body, is_first))
+        except RecursionError:
+            # Too deep to be recorded at all.
+            return event
+
+    def _value(self, value: Any, is_first: bool) -> Any:
+        if isinstance(value, dict):
+            return {key: self._value(item, is_first) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._value(item, is_first) for item in value]
+        if not isinstance(value, str):
+            return value
+        if is_first and (text := self._homes.sub("$TMPDIR", value)) != value:
+            self._masked[value] = text
+        return self._masked.get(value, value)
+
+
+def masked(message: str) -> str:
+    """An error of ours or a CLI's, with a name in place of each folder that it could quote."""
+    places = {
+        Path(tempfile.gettempdir()): "$TMPDIR",
+        cache_dir(): "$BIDBENCH_CACHE",
+        BUNDLED: "$BIDBENCH",
+        Path(sys.prefix): "$PYTHON",
+        Path.home(): "$HOME",
+    }
+    names = {str(form): name for path, name in places.items() for form in (path, path.resolve())}
+    for path in sorted(names.keys() - {"/"}, key=len, reverse=True):
+        message = re.sub(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", names[path], message)
+    return message
