@@ -21,6 +21,8 @@ class Draft:
     kind: Kind = "delivery"
     tags: Sequence[str] = ()
     family: str | None = None
+    # "text" or "json". None leaves it to the default.
+    answer: str | None = None
     # Source id to file name and text.
     sources: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     # The contents of expected.json, rules.toml, tests.json, solution.js and wrong.json.
@@ -62,6 +64,7 @@ class Draft:
             "tier": self.tier,
             "tags": list(self.tags),
             "family": self.family,
+            "answer": self.answer,
             "prompt": self.prompt,
             "sources": {id: name for id, (name, _) in self.sources.items()},
         }

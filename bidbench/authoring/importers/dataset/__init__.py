@@ -1,0 +1,1 @@
+"""`import dataset`: a case for each row of a table."""
