@@ -13,6 +13,7 @@ from bidbench.grading.runner import GraderRunner, open_grader
 from bidbench.grading.text.grader import MessageGrader
 from bidbench.ledger.grades import Verdict
 from bidbench.suite.case import Case
+from bidbench.suite.choosing import named
 from bidbench.suite.load import case_folders, load_case, load_cases
 
 
@@ -66,7 +67,7 @@ def _load(
         return load_cases(suite, ids, tags), []
     except InputError:
         unreadable = []
-        names = list(ids) or [folder.name for folder in folders]
+        names = named({folder.name for folder in folders}, ids, suite / "cases")
         for folder in (folder for folder in folders if folder.name in names):
             try:
                 load_case(folder)
@@ -74,7 +75,7 @@ def _load(
                 unreadable.append(LintResult(folder.name, (str(error),), unreadable=True))
         if not unreadable:
             raise
-    readable = sorted(set(names) - {finding.case_id for finding in unreadable})
+    readable = sorted(names - {finding.case_id for finding in unreadable})
     cases = load_cases(suite, readable) if readable else []
     wanted = {tag.lower() for tag in tags}
     return [case for case in cases if not wanted or wanted & set(case.tags)], unreadable

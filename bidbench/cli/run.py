@@ -15,8 +15,16 @@ from bidbench.text import printable
 @options.config
 @options.suite
 @options.effort
-@click.option("--case", "cases", multiple=True, metavar="ID", help="Only this case. Repeatable.")
+@click.option(
+    "--case", "cases", multiple=True, metavar="ID", help="Only this case, or 'a-glob*'. Repeatable."
+)
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only cases with this tag.")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Only N cases, drawn by the config's seed.",
+)
 @click.option("--repeats", type=click.IntRange(min=1), metavar="N", help="Attempts at each case.")
 @options.workers
 @options.deadline

@@ -35,6 +35,7 @@ class Choices:
     suite: Path | None = None
     cases: Sequence[str] = ()
     tags: Sequence[str] = ()
+    limit: int | None = None
     repeats: int | None = None
     workers: int | None = None
     deadline_s: float | None = None
@@ -60,7 +61,7 @@ class Plan:
 def make_plan(choices: Choices) -> Plan:
     config = choose_config(choices)
     suite = choices.suite.resolve() if choices.suite else None
-    cases = load_cases(suite or BUNDLED, choices.cases, choices.tags)
+    cases = load_cases(suite or BUNDLED, choices.cases, choices.tags, choices.limit, config.seed)
     if (size := len(config.settings) * len(cases) * config.repeats) > MAX_ATTEMPTS:
         raise InputError(f"--repeats: {size:,} attempts pass the limit of {MAX_ATTEMPTS:,} a run.")
     if not any(case.has_model_caller for case in cases):

@@ -2,8 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
-from difflib import get_close_matches
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,9 @@ from bidbench.files import read_text, read_toml
 from bidbench.model import validate
 from bidbench.slips import BACKSLASH_CURE
 from bidbench.suite.case import Case
-from bidbench.text import utf16_length
+from bidbench.suite.choosing import named, sample
+from bidbench.suite.documents.sources import MAX_CASE_LENGTH, sources_of
 
-# The largest tool result that Claude Code shows whole, in UTF-16 units.
-MAX_SOURCE_LENGTH = 500_000
-# All sources are preloaded into each JavaScript call, and must leave it room to work.
-MAX_CASE_LENGTH = 4_000_000
 # Of each text that goes to the model unasked, and so is paid for in every request.
 MAX_PROMPT_LENGTH = 500_000
 _CASE_ID = re.compile(r"[^\W_][\w .+-]{0,99}")
@@ -34,15 +30,20 @@ def case_folders(suite: Path) -> list[Path]:
     return folders
 
 
-def load_cases(suite: Path, ids: Sequence[str] = (), tags: Sequence[str] = ()) -> list[Case]:
-    """The cases named in `ids` (or all) that have one of `tags` (if any), sorted by id."""
+def load_cases(
+    suite: Path,
+    ids: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    limit: int | None = None,
+    seed: int = 0,
+) -> list[Case]:
+    """The cases that match `ids` (or all) and have one of `tags` (if any), sorted by id.
+
+    With `limit`, a sample of those.
+    """
     folders = {folder.name: folder for folder in case_folders(suite)}
-    for wanted in ids:
-        if wanted not in folders:
-            near = ", ".join(get_close_matches(wanted, folders))
-            hint = f" Did you mean {near}?" if near else ""
-            raise InputError(f"--case: {suite / 'cases'} has no case {wanted!r}.{hint}")
-    cases = [load_case(folder) for name, folder in folders.items() if not ids or name in ids]
+    chosen = sample(named(folders, ids, suite / "cases"), None if tags else limit, seed)
+    cases = [load_case(folder) for name, folder in folders.items() if name in chosen]
     wanted_tags = {tag.lower() for tag in tags}
     known = {tag for case in cases for tag in case.tags}
     if unknown := wanted_tags - known:
@@ -50,7 +51,9 @@ def load_cases(suite: Path, ids: Sequence[str] = (), tags: Sequence[str] = ()) -
             f"--tag: no chosen case in {suite / 'cases'} has the tag {min(unknown)!r}. "
             f"Their tags: {', '.join(sorted(known)) or 'none'}."
         )
-    return [case for case in cases if not tags or wanted_tags & set(case.tags)]
+    tagged = (case.id for case in cases if not tags or wanted_tags & set(case.tags))
+    chosen = sample(tagged, limit, seed)
+    return [case for case in cases if case.id in chosen]
 
 
 def load_case(folder: Path) -> Case:
@@ -61,13 +64,9 @@ def load_case(folder: Path) -> Case:
     _check_layout(table, file)
     case = validate(Case, _resolved(table, file) | {"id": folder.name}, file)
     _check_lengths(case, file)
-    sources, length = {}, 0
-    for id, name in case.sources.items():
-        # Interned, so that a file which many cases share is held once.
-        sources[id] = sys.intern(_source(file, f"sources.{id}", name))
-        if (length := length + len(sources[id])) > MAX_CASE_LENGTH:
-            raise InputError(f"{file}: sources: together they pass {MAX_CASE_LENGTH:,} characters.")
-    return case.model_copy(update={"sources": sources})
+    return (
+        case.model_copy(update={"sources": _sources(file, case.sources)}) if case.sources else case
+    )
 
 
 def _check_lengths(case: Case, file: Path) -> None:
@@ -126,7 +125,7 @@ def public_file(case_file: Path, field: str, name: str) -> Path:
     if owner != case_file.parent.name and not (owner or "").startswith("_"):
         raise InputError(
             f"{case_file}: {field}: {name!r} leads outside the case's folder. Put the file in it, "
-            "or in cases/_shared/ if several cases use it."
+            "or in cases/_shared/ and write ../_shared/NAME."
         )
     if not found:
         cure = "" if name.isprintable() else f" {BACKSLASH_CURE}"
@@ -134,17 +133,22 @@ def public_file(case_file: Path, field: str, name: str) -> Path:
     return path
 
 
-def _source(case_file: Path, field: str, name: str) -> str:
-    text = read_text(public_file(case_file, field, name))
-    if not text.replace("\ufeff", "").strip():
-        fault = "is empty, and the CLI would show a sentence of its own instead"
-    elif text.startswith(("PK\x03\x04", "%PDF-")) or text.count("\0") > 8 + len(text) // 1000:
-        fault = "is not text. Save it as CSV or plain text"
-    elif (length := utf16_length(text)) > MAX_SOURCE_LENGTH:
-        fault = (
-            f"has {length:,} characters, and the CLI shows at most {MAX_SOURCE_LENGTH:,} whole. "
-            "Split it into several sources"
-        )
-    else:
-        return text
-    raise InputError(f"{case_file}: {field}: {name!r} {fault}.")
+def _sources(case_file: Path, names: Mapping[str, str]) -> dict[str, str]:
+    sources: dict[str, str] = {}
+    length = 0
+    for id, name in names.items():
+        path = public_file(case_file, f"sources.{id}", name)
+        try:
+            found = sources_of(id, path)
+        except InputError as error:
+            raise InputError(f"{case_file}: sources.{id}: {error}") from None
+        if taken := sources.keys() & found.keys():
+            raise InputError(f"{case_file}: sources: two would have the id {min(taken)!r}.")
+        # Interned, so that a file which many cases share is held once.
+        sources |= {id: sys.intern(text) for id, text in found.items()}
+        if (length := length + sum(map(len, found.values()))) > MAX_CASE_LENGTH:
+            raise InputError(
+                f"{case_file}: sources.{id}: together they pass {MAX_CASE_LENGTH:,} characters. "
+                "Keep less, or put the files in a workspace case."
+            )
+    return sources

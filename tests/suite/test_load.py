@@ -51,12 +51,11 @@ def test_a_source_that_is_missing_or_not_the_cases_own_is_refused(load, name):
     [
         b"",
         b" \n",
-        b"x" * 500_001,
-        "\U0001f6a7".encode() * 250_001,
+        b"x" * 4_000_001,
         b"PK\x03\x04xl",
         TEXT.encode("utf-16-le"),
     ],
-    ids=["empty", "blank", "long", "long in UTF-16", "a workbook", "no byte order mark"],
+    ids=["empty", "blank", "too long", "a workbook", "no byte order mark"],
 )
 def test_a_source_that_the_cli_could_not_show_is_refused(load, data):
     with pytest.raises(InputError, match=r"case\.toml: sources\.tab"):
@@ -65,3 +64,27 @@ def test_a_source_that_the_cli_could_not_show_is_refused(load, data):
 
 def test_the_longest_source_loads(load):
     assert len(load(data=b"x" * 500_000)) == 500_000
+
+
+@pytest.fixture
+def hundred(tmp_path):
+    for n in range(100):
+        (folder := tmp_path / "cases" / f"c{n:02}").mkdir(parents=True)
+        (folder / "case.toml").write_text(f"prompt = 'Go.'\ntags = ['{('even', 'odd')[n % 2]}']")
+    return lambda *given, **options: [case.id for case in load_cases(tmp_path, *given, **options)]
+
+
+def test_a_case_is_chosen_by_its_id_or_a_glob(hundred):
+    assert hundred(["c[1-2]7", "c05", "*99"]) == ["c05", "c17", "c27", "c99"]
+    with pytest.raises(InputError, match=r"has no case 'd\*'"):
+        hundred(["c05", "d*"])
+
+
+def test_a_sample_follows_from_its_seed_and_holds_every_smaller_one(hundred):
+    ten = hundred(limit=10)
+    assert len(ten) == 10 and hundred()[:10] != ten == hundred(limit=10)
+    assert set(ten) < set(hundred(limit=30))
+    assert ten != hundred(limit=10, seed=1)
+    assert hundred(limit=101) == hundred()
+    odd = hundred(["c[0-4]*"], ["odd"], limit=10)
+    assert len(odd) == 10 and all(int(id[1:]) in range(1, 50, 2) for id in odd)

@@ -24,7 +24,7 @@ from bidbench.files import read_text
 from bidbench.isolation import choose_backend
 from bidbench.simulator.drafter import plain_drafter
 from bidbench.simulator.server import serve
-from bidbench.suite.load import MAX_SOURCE_LENGTH
+from bidbench.suite.documents.sources import MAX_SOURCE_LENGTH
 from bidbench.text import utf16_length
 
 Say = Callable[[str], None]

@@ -5,7 +5,6 @@ import csv
 import gzip
 import io
 import lzma
-import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -18,6 +17,7 @@ from bs4.dammit import UnicodeDammit
 
 from bidbench.authoring.forecast.columns import Overrides, Positions, locate, mapped
 from bidbench.errors import InputError
+from bidbench.workbooks import read_workbook
 
 MAX_ROWS = 30_000_000
 MAX_LINE_LENGTH = 100_000
@@ -130,21 +130,6 @@ def _encoding(sample: bytes) -> str:
 
 
 def _workbook(path: Path, overrides: Overrides) -> list[Sheet]:
-    from python_calamine import CalamineError, load_workbook
-
-    try:
-        if _unpacked_bytes(path) > MAX_WORKBOOK_BYTES:
-            raise InputError(
-                f"{path}: unpacks to over {MAX_WORKBOOK_BYTES:,} bytes. Save it as CSV."
-            )
-        # From a stream, its content settles the format. Exports often have the wrong suffix.
-        with path.open("rb") as stream, load_workbook(stream) as book:
-            tabs = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
-    except (OSError, zipfile.BadZipFile, CalamineError) as error:
-        reason = str(error).splitlines()[0]
-        raise InputError(
-            f"{path}: not a readable workbook: {reason}. Open it, and save it as XLSX or CSV."
-        ) from None
     return [
         _sheet(
             f"{path}: sheet {tab.name!r}",
@@ -152,15 +137,8 @@ def _workbook(path: Path, overrides: Overrides) -> list[Sheet]:
             ([_cell_text(cell) for cell in row] for row in tab.iter_rows()),
             overrides,
         )
-        for tab in tabs
+        for tab in read_workbook(path, MAX_WORKBOOK_BYTES)
     ]
-
-
-def _unpacked_bytes(path: Path) -> int:
-    if not zipfile.is_zipfile(path):
-        return path.stat().st_size
-    with zipfile.ZipFile(path) as archive:
-        return sum(member.file_size for member in archive.infolist())
 
 
 def _cell_text(cell: object) -> str:

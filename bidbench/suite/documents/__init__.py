@@ -1,0 +1,1 @@
+"""A source file as the text that an agent is shown."""
