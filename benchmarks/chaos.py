@@ -22,7 +22,7 @@ from bidbench.simulator.script import Reply
 from tests.live import RIGHT, eventually, js
 
 FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-# About a quarter of a call's CPU limit.
+# About a quarter of a second of CPU.
 BUSY = js("let n = 0; for (let i = 0; i < 2e6; i++) n += i % 7; n")
 STALL = Reply("Hm", fault="stall")
 KILL_WORKERS, ANSWERS_PER_LIFE = 4, 2

@@ -1,8 +1,10 @@
 """Where bundled files and the user's cache are."""
 
 import os
+import re
+import sys
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 
 import platformdirs
 
@@ -27,3 +29,18 @@ def check_cache() -> None:
             f"{cache_dir()}: the cache can't be written: {error.strerror}. "
             "Set BIDBENCH_CACHE to a folder that can."
         ) from None
+
+
+def masked(message: str) -> str:
+    """An error of ours or a CLI's, with a name in place of each folder that it could quote."""
+    places = {
+        Path(gettempdir()): "$TMPDIR",
+        cache_dir(): "$BIDBENCH_CACHE",
+        BUNDLED: "$BIDBENCH",
+        Path(sys.prefix): "$PYTHON",
+        Path.home(): "$HOME",
+    }
+    names = {str(form): name for path, name in places.items() for form in (path, path.resolve())}
+    for path in sorted(names.keys() - {"/"}, key=len, reverse=True):
+        message = re.sub(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", names[path], message)
+    return message

@@ -88,7 +88,7 @@ def _remembered(program: Program, find_out: Callable[[Program], str]) -> str:
     # A program can set a file's time of modification, but not its time of change.
     stamps = [(str(f), s.st_ino, s.st_size, s.st_ctime_ns) for f in files for s in [f.stat()]]
     key = hashlib.sha256(repr((find_out.__name__, program.argv, stamps)).encode()).hexdigest()
-    note = cache_dir() / "agents" / "known" / key
+    note = _notes() / key
     with suppress(OSError):
         return note.read_text()
     found = find_out(program)
@@ -101,6 +101,10 @@ def _remembered(program: Program, find_out: Callable[[Program], str]) -> str:
     return found
 
 
+def _notes() -> Path:
+    return cache_dir() / "agents" / "known"
+
+
 def _version(program: Program) -> str:
     found = re.search(rb"\d+\.\d+\.\d+(-[\w.]+)?", output_of(program, "--version"))
     return found[0].decode() if found else ""
@@ -110,8 +114,8 @@ def _fetch(agent: Agent, version: str, folder: Path, say: Callable[[str], None])
     """Only a download that runs enters the cache, where it replaces one that doesn't."""
     wanted, partial = f"{agent.package}@{version}", Path(f"{folder}.partial")
     find_npm(wanted)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with Path(f"{folder}.lock").open("w") as lock:
+    _notes().mkdir(parents=True, exist_ok=True)
+    with (_notes() / f"{folder.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         # Another bidbench may have fetched it meanwhile.
         if _cached(agent, version, folder):

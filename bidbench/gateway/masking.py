@@ -1,14 +1,13 @@
 """Keeping this machine's folders, whose names can hold a user's, out of the evidence."""
 
 import re
-import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bidbench.ledger.events import MAIN, Event, Prompt, Request, Stop
-from bidbench.paths import BUNDLED, cache_dir
+from bidbench.ledger.events import MAIN, Event, Hangup, Prompt, Request, Stop
+from bidbench.paths import masked
 
 
 class PathMask:
@@ -29,6 +28,8 @@ class PathMask:
         if isinstance(event, Stop):
             facts = {k: masked(v) if isinstance(v, str) else v for k, v in event.facts.items()}
             return replace(event, facts=facts)
+        if isinstance(event, Hangup) and event.error:
+            return replace(event, error=masked(event.error))
         if isinstance(event, Prompt) and self._homes.search(event.text):
             # A caller is told what the agent said, and a prompt must stay exact too.
             self._begun.add(MAIN)
@@ -52,18 +53,3 @@ class PathMask:
         if is_first and (text := self._homes.sub("$TMPDIR", value)) != value:
             self._masked[value] = text
         return self._masked.get(value, value)
-
-
-def masked(message: str) -> str:
-    """An error of ours or a CLI's, with a name in place of each folder that it could quote."""
-    places = {
-        Path(tempfile.gettempdir()): "$TMPDIR",
-        cache_dir(): "$BIDBENCH_CACHE",
-        BUNDLED: "$BIDBENCH",
-        Path(sys.prefix): "$PYTHON",
-        Path.home(): "$HOME",
-    }
-    names = {str(form): name for path, name in places.items() for form in (path, path.resolve())}
-    for path in sorted(names.keys() - {"/"}, key=len, reverse=True):
-        message = re.sub(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", names[path], message)
-    return message

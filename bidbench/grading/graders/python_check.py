@@ -16,6 +16,7 @@ from bidbench.grading.text.grader import NO_ANSWER, OPTIONAL_FILES, MessageGrade
 from bidbench.isolation import SandboxError
 from bidbench.ledger.grades import Verdict, check, not_graded
 from bidbench.ledger.transcript import Ran
+from bidbench.paths import masked
 from bidbench.reasons import because
 from bidbench.suite.case import Case
 
@@ -59,7 +60,9 @@ class PythonGrader(MessageGrader):
         try:
             printed = work.python.run(script, self.folder, given.encode(), TIME_LIMIT_S)
         except SandboxError as error:
-            return not_graded(because("check_no_sandbox", error=str(error)), "infrastructure"), ""
+            return not_graded(
+                because("check_no_sandbox", error=masked(str(error))), "infrastructure"
+            ), ""
         if printed is None:
             return not_graded(because("check_too_slow", limit=TIME_LIMIT_S)), ""
         with suppress(ValueError, RecursionError):
