@@ -80,6 +80,9 @@ class Agent(ABC):
     package: str
     command: str
     efforts: tuple[str, ...]
+    # For `--model`: the version to pin, and the efforts that `all` means, if not every one.
+    default_version: str | None = None
+    usual_efforts: tuple[str, ...] = ()
     # Variables that can hold a credential, the preferred one first, and how its values begin.
     credentials: Mapping[str, str]
     # The key in a tool call's `_meta` that holds the provider's id for the call.
@@ -108,6 +111,10 @@ class Agent(ABC):
 
     @abstractmethod
     def console(self, brief: Brief) -> Console: ...
+
+    def is_own_model(self, name: str) -> bool:
+        """Whether `--model` should choose this CLI for a model, whose name is in lower case."""
+        return False
 
     def cannot_show(self, case: Case, traits: Traits) -> str | None:
         """Why this CLI can't be shown a case faithfully, if it can't."""

@@ -72,6 +72,7 @@ class ClaudeCode(Agent, Console):
     name = "claude-code"
     package = "@anthropic-ai/claude-code"
     command = "claude"
+    default_version = "2.1.299"
     efforts = ("low", "medium", "high", "xhigh", "max")
     credentials = MappingProxyType(
         {
@@ -84,6 +85,9 @@ class ClaudeCode(Agent, Console):
 
     def traits(self, version: str) -> Traits:
         return Traits(tool_prefix=_PREFIX, max_result_length=500_000)
+
+    def is_own_model(self, name: str) -> bool:
+        return name.startswith("claude-")
 
     def protocol(self, subject: Subject) -> Protocol:
         return provider_for(subject, Anthropic)

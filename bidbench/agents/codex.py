@@ -87,12 +87,16 @@ class Codex(Agent):
     name = "codex"
     package = "@openai/codex"
     command = "codex"
+    default_version = "0.177.4"
     efforts = ("low", "medium", "high", "xhigh", "max")
     credentials = MappingProxyType({"OPENAI_API_KEY": "sk-"})
     call_id_key = "callId"
 
     def traits(self, version: str) -> Traits:
         return _TRAITS
+
+    def is_own_model(self, name: str) -> bool:
+        return name.startswith(("gpt-", "codex-")) and not name.startswith("gpt-oss")
 
     def protocol(self, subject: Subject) -> Protocol:
         return provider_for(subject, OpenAI, _HeadedResults)

@@ -67,13 +67,18 @@ class Gemini(Agent):
     name = "gemini"
     package = "@google/gemini-cli"
     command = "gemini"
+    default_version = "0.72.0"
     efforts = ("minimal", "low", "medium", "high")
+    usual_efforts = ("low", "medium", "high")
     credentials = MappingProxyType({"GEMINI_API_KEY": "AIza"})
     # Without this it parses a result's text as JSON, and fails on a number or a list.
     structured_content = MappingProxyType({})
 
     def traits(self, version: str) -> Traits:
         return _TRAITS
+
+    def is_own_model(self, name: str) -> bool:
+        return name.startswith("gemini-")
 
     def protocol(self, subject: Subject) -> Protocol:
         return provider_for(subject, Google, _TaggedResults)

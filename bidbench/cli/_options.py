@@ -17,10 +17,22 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
 FOLDER = click.Path(path_type=Path)
 
 config = click.option(
-    "--config", default=DEFAULT_CONFIG, metavar="NAME|FILE", show_default=True, help="The config."
+    "--config", metavar="NAME|FILE", help=f"Models, prices and budgets. Default: {DEFAULT_CONFIG}."
+)
+model = click.option(
+    "--model", "models", multiple=True, metavar="NAME", help="A model, with no config. Repeatable."
+)
+agent = click.option(
+    "--agent", metavar="NAME", help="The CLI for --model. Default: its maker's, or else opencode."
 )
 effort = click.option(
-    "--effort", "efforts", default="all", metavar="all|low,high", help="Default: all in the config."
+    "--effort",
+    "efforts",
+    metavar="all|low,high",
+    help="Default: all in the config. With --model, none is asked for.",
+)
+output_tokens = click.option(
+    "--output-tokens", type=click.IntRange(min=1), metavar="N", help="The most in one response."
 )
 suite = click.option("--suite", type=FOLDER, metavar="DIR", help="Default: the bundled suite.")
 moved_suite = click.option(

@@ -16,9 +16,12 @@ from bidbench.text import printable
 @click.command("canary")
 @click.argument("run", type=options.FOLDER, required=False)
 @options.config
+@options.model
+@options.agent
 @options.effort
 @click.option("--out", type=options.FOLDER, metavar="DIR", help="As RUN, if it holds a run yet.")
 @options.max_cost
+@options.output_tokens
 @options.base_url
 @options.sandbox
 @options.simulate
@@ -32,6 +35,10 @@ def command(
     """
     options.refuse_both(simulate, choices["base_url"])
     path = run or (out if out and (out / LEDGER).exists() else None)
+    if path and (choices["models"] or choices["agent"] or choices["output_tokens"]):
+        raise click.UsageError(
+            f"{path} has its own settings, so leave out --model, --agent and --output-tokens."
+        )
     results = canary(
         Choices(**choices), path, simulate, max_cost_usd, lambda text: click.echo(text, err=True)
     )

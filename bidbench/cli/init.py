@@ -20,10 +20,11 @@ from bidbench.text import printable
 @click.argument("further", type=Path, nargs=-1, metavar="")
 @click.option("--out", type=Path, required=True, metavar="DIR", help="A new or empty folder.")
 @options.config
-@click.option(
-    "--effort", "efforts", default="all", metavar="NAME", help="Default: the config's first."
-)
+@options.model
+@options.agent
+@click.option("--effort", "efforts", metavar="NAME", help="Default: the config's first.")
 @options.deadline
+@options.output_tokens
 @options.base_url
 @options.sandbox
 @options.simulate

@@ -13,6 +13,8 @@ from bidbench.text import printable
 
 @click.command("run")
 @options.config
+@options.model
+@options.agent
 @options.suite
 @options.effort
 @click.option(
@@ -32,6 +34,7 @@ from bidbench.text import printable
 @click.option(
     "--out", type=options.FOLDER, metavar="DIR", help="Default: a new folder in results/."
 )
+@options.output_tokens
 @options.base_url
 @options.sandbox
 @options.ray

@@ -157,7 +157,10 @@ def _config_of(run: RunFolder, choices: Choices) -> Config:
 def _limits(config: Config, workers: int, max_cost_usd: float | None) -> RunLimits:
     unpriced = [setting.name for setting in config.all_settings if setting.prices is None]
     if max_cost_usd is not None and unpriced:
-        raise InputError(f"--max-cost: the config has no prices for {', '.join(unpriced)}.")
+        raise InputError(
+            f"--max-cost: there are no prices for {', '.join(unpriced)}. No list price is known "
+            "for that model at that address, so put [prices] in a config."
+        )
     return RunLimits(workers, max_cost_usd)
 
 

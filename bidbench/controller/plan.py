@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bidbench.agents import find_agent
+from bidbench.controller.models import config_for_models, with_listed_prices
 from bidbench.environments import prompts_for
 from bidbench.errors import InputError
 from bidbench.model import validate
@@ -30,8 +31,11 @@ MAX_ATTEMPTS = 1_000_000
 class Choices:
     """What the user asked for. None leaves the config's value."""
 
-    config: str = DEFAULT_CONFIG
-    efforts: str = "all"
+    config: str | None = None
+    # In place of a config.
+    models: Sequence[str] = ()
+    agent: str | None = None
+    efforts: str | None = None
     suite: Path | None = None
     cases: Sequence[str] = ()
     tags: Sequence[str] = ()
@@ -39,6 +43,7 @@ class Choices:
     repeats: int | None = None
     workers: int | None = None
     deadline_s: float | None = None
+    output_tokens: int | None = None
     base_url: str | None = None
     sandbox: str | None = None
     # The address of a Ray cluster to run the attempts on.
@@ -76,16 +81,25 @@ def make_plan(choices: Choices) -> Plan:
 
 
 def choose_config(choices: Choices) -> Config:
-    file = config_file(choices.config)
+    fields = _named_config(choices).model_dump()
+    given = {"repeats": choices.repeats, "workers": choices.workers, "sandbox": choices.sandbox}
+    fields |= {name: value for name, value in given.items() if value is not None}
+    budgets = {"deadline_s": choices.deadline_s, "output_tokens": choices.output_tokens}
+    fields["budgets"] |= {name: value for name, value in budgets.items() if value is not None}
+    config = validate(Config, fields, "the command line")
+    return with_listed_prices(with_base_url(config, choices.base_url, {}))
+
+
+def _named_config(choices: Choices) -> Config:
+    if choices.models or choices.agent:
+        if choices.config is not None:
+            raise InputError("--model and --agent take the place of a config. Leave --config out.")
+        return config_for_models(choices.models, choices.agent, choices.efforts)
+    file = config_file(DEFAULT_CONFIG if choices.config is None else choices.config)
     config = load_config(file)
     for setting in config.all_settings:
         _check(setting, file)
-    fields = with_efforts(config, choices.efforts, file).model_dump()
-    given = {"repeats": choices.repeats, "workers": choices.workers, "sandbox": choices.sandbox}
-    fields |= {name: value for name, value in given.items() if value is not None}
-    if choices.deadline_s is not None:
-        fields["budgets"]["deadline_s"] = choices.deadline_s
-    return with_base_url(validate(Config, fields, "the command line"), choices.base_url, {})
+    return with_efforts(config, choices.efforts, file)
 
 
 def with_base_url(config: Config, url: str | None, otherwise: Mapping[str, str]) -> Config:
@@ -95,9 +109,7 @@ def with_base_url(config: Config, url: str | None, otherwise: Mapping[str, str])
         base_url = otherwise.get(setting.name, setting.base_url) if url is None else url
         return validate(Setting, setting.model_dump() | {"base_url": base_url}, "--base-url")
 
-    caller = moved(config.caller) if config.caller else None
-    settings = tuple(map(moved, config.settings))
-    return config.model_copy(update={"settings": settings, "caller": caller})
+    return config.with_each_setting(moved)
 
 
 def schedule(config: Config, case_ids: Sequence[str]) -> list[tuple[str, str, int]]:

@@ -12,17 +12,22 @@ from bidbench.suite.config import Setting
 
 def live_endpoint(setting: Setting, protocol: Protocol, agent_variables: Sequence[str]) -> Endpoint:
     """Raises InputError for anything that would keep a request from being sent."""
-    default = protocol.default_url(setting)
-    usual = _usual_address(setting, protocol, default)
-    url = protocol.base_of(setting.base_url or "") or usual or default
+    url = address_of(setting, protocol)
     network.check(url)
-    return protocol.endpoint(setting, url, usual, agent_variables)
+    return protocol.endpoint(setting, url, _usual_address(setting, protocol), agent_variables)
 
 
-def _usual_address(setting: Setting, protocol: Protocol, default: str) -> str | None:
+def address_of(setting: Setting, protocol: Protocol) -> str:
+    """Raises InputError if there is none, or the user's variable is at odds with it."""
+    usual = _usual_address(setting, protocol)
+    return protocol.base_of(setting.base_url or "") or usual or protocol.default_url(setting)
+
+
+def _usual_address(setting: Setting, protocol: Protocol) -> str | None:
     """Where the user's own CLI goes, and so where their credential is meant to go."""
     if (variable := next(filter(read_variable, protocol.address_variables), None)) is None:
         return None
+    default = protocol.default_url(setting)
     url = protocol.base_of(read_variable(variable).rstrip("/"))
     if (given := setting.base_url and protocol.base_of(setting.base_url)) in (None, default):
         validate(Setting, setting.model_dump() | {"base_url": url}, variable)

@@ -55,12 +55,14 @@ def read_variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def endpoint_with_secret(subject: Subject, url: str, variables: Sequence[str]) -> Endpoint:
-    """With the first of these variables that is set."""
+def endpoint_with_secret(
+    subject: Subject, url: str, variables: Sequence[str], hint: str = ""
+) -> Endpoint:
+    """With the first of these variables that is set. `hint` says how to get a value for one."""
     if (variable := next(filter(read_variable, variables), None)) is None:
         raise InputError(
             f"No credential for {subject.agent}. Set {' or '.join(variables)}, as in "
-            f"`export {min(variables)}=...`, or use --simulate, which needs none."
+            f"`export {min(variables)}=...`, or use --simulate, which needs none. {hint}".strip()
         )
     secret = read_variable(variable)
     if not (secret.isascii() and secret.isprintable()) or " " in secret:

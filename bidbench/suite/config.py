@@ -1,6 +1,7 @@
 """A config: which agents, models and efforts to try, and under what budgets."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -71,7 +72,7 @@ class Setting(Subject):
 
 class _Entry(Subject):
     label: _Name | None = None
-    efforts: Annotated[tuple[Word, ...], Field(min_length=1)]
+    efforts: Annotated[tuple[Word, ...], Field(min_length=1)] = (NO_EFFORT,)
 
     def setting(self, name: str, effort: str) -> Setting:
         fields = {field: getattr(self, field) for field in Subject.model_fields}
@@ -98,6 +99,10 @@ class Config(Frozen):
         """Every setting that needs a CLI and a provider."""
         return (*self.settings, self.caller) if self.caller else self.settings
 
+    def with_each_setting(self, change: Callable[[Setting], Setting]) -> "Config":
+        settings, caller = tuple(map(change, self.settings)), self.caller and change(self.caller)
+        return self.model_copy(update={"settings": settings, "caller": caller})
+
 
 def config_file(name: str) -> Path:
     bundled = {path.stem: path for path in sorted((BUNDLED / "configs").glob("*.toml"))}
@@ -109,7 +114,10 @@ def config_file(name: str) -> Path:
 
 
 def load_config(file: Path) -> Config:
-    table = read_toml(file)
+    return config_from(read_toml(file), file)
+
+
+def config_from(table: dict[str, Any], file: Path | str) -> Config:
     if "settings" in table:
         raise InputError(f"{file}: settings: no such field. List several models as [[models]].")
     shared = {key: table.pop(key) for key in _Entry.model_fields if key in table}
@@ -149,7 +157,7 @@ def _entry(shared: dict[str, Any], own: object, origin: str) -> _Entry:
     return validate(_Entry, {k: v for k, v in shared.items() if k not in dropped} | own, origin)
 
 
-def _settings(entries: list[_Entry], file: Path) -> list[Setting]:
+def _settings(entries: list[_Entry], file: Path | str) -> list[Setting]:
     settings = [
         entry.setting(f"{entry.label or entry.model}/{effort}" if entries[1:] else effort, effort)
         for entry in entries
@@ -164,13 +172,18 @@ def _settings(entries: list[_Entry], file: Path) -> list[Setting]:
     return settings
 
 
-def with_efforts(config: Config, efforts: str, file: Path) -> Config:
+def effort_words(efforts: str) -> list[str]:
+    words = (word.strip().lower() for word in efforts.split(","))
+    return list(dict.fromkeys(filter(None, words))) or [""]
+
+
+def with_efforts(config: Config, efforts: str | None, file: Path) -> Config:
     """Keep the settings that `--effort` names."""
-    wanted = [word.strip().lower() for word in efforts.split(",") if word.strip()]
+    wanted = effort_words("all" if efforts is None else efforts)
     if wanted == ["all"]:
         return config
     known = list(dict.fromkeys(setting.effort for setting in config.settings))
-    for word in wanted or [""]:
+    for word in wanted:
         if word not in known:
             raise InputError(
                 f"--effort: {word!r} is not in {file}: efforts. Use all, or {', '.join(known)}."

@@ -43,7 +43,7 @@ def _cure_for_request(resolved: ResolvedSetting, reason: Reason, path: str) -> s
     setting, status, said = resolved.setting, reason.facts.get("status"), reason.facts.get("said")
     expected = f"{setting.agent} needs {resolved.protocol.title} at {resolved.endpoint.url}{path}"
     if status == 404 and setting.model in str(said):
-        return f"The provider has no model {setting.model}. Check the config's model."
+        return f"The provider has no model {setting.model}. Check the model's name."
     if status in (404, 405):
         return f"{expected}, and that path gave {status}. Check the address, and the agent."
     if reason.code in _NOT_THE_API:
@@ -74,5 +74,5 @@ def _cure_for_outcome(resolved: ResolvedSetting, summary: Summary) -> str | None
     if OUTCOMES[summary.outcome].cause in ("infrastructure", "budget"):
         return None
     if summary.served_model and not resolved.terms().is_served_model(summary.served_model):
-        return "If that is the same model, add it to the config's served_as."
-    return "The provider refused the request. Check the address and the config's model."
+        return "If that is the same model, ask for it by that name, or add it to served_as."
+    return "The provider refused the request. Check the address and the model's name."

@@ -25,6 +25,7 @@ from bidbench.shapes import field, objects, optional, parse, shaped
 from bidbench.suite.config import Subject
 
 _GATEWAY_TOKEN = "ANTHROPIC_AUTH_TOKEN"
+_PLAN_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
 _STOPS: dict[str, StopKind] = {
     **dict.fromkeys(("end_turn", "stop_sequence", "tool_use"), "end"),
     **dict.fromkeys(("pause_turn", "compaction"), "goes_on"),
@@ -80,7 +81,8 @@ class Anthropic(Protocol):
                 f"{_GATEWAY_TOKEN}: it is for a gateway, so it is not sent to {url}. "
                 "Give the gateway's address with --base-url or ANTHROPIC_BASE_URL."
             )
-        return endpoint_with_secret(subject, url, variables)
+        hint = f"With a Claude subscription, `claude setup-token` prints a {_PLAN_TOKEN}."
+        return endpoint_with_secret(subject, url, variables, hint * (_PLAN_TOKEN in variables))
 
     def is_inference(self, path: str) -> bool:
         return path.partition("?")[0] == "/v1/messages"

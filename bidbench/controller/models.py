@@ -1,0 +1,72 @@
+"""The config that `--model` stands for, and prices for the settings that name none."""
+
+from collections.abc import Sequence
+
+from bidbench.agents import find_agent
+from bidbench.agents.base import Agent
+from bidbench.errors import InputError
+from bidbench.plugins import adapter_names
+from bidbench.suite.config import NO_EFFORT, Config, Setting, config_from, effort_words
+
+# It speaks the API that the servers of open models share.
+_FOR_OTHER_MODELS = "opencode"
+
+
+def config_for_models(models: Sequence[str], agent_name: str | None, efforts: str | None) -> Config:
+    if not models:
+        raise InputError("--agent: give --model too, or name the agent in a config.")
+    tables = [
+        _table(model, _chosen(agent_name) if agent_name else _usual_agent(model), efforts)
+        for model in dict.fromkeys(model.strip() for model in models)
+    ]
+    # A caller is played by the first model.
+    return config_from({"models": tables} if tables[1:] else tables[0], "--model")
+
+
+def _chosen(name: str) -> Agent:
+    try:
+        return find_agent(name.lower())
+    except InputError as error:
+        raise InputError(f"--{error}") from None
+
+
+def _usual_agent(model: str) -> Agent:
+    own = (agent for agent in map(find_agent, adapter_names()) if agent.is_own_model(model.lower()))
+    return next(own, None) or find_agent(_FOR_OTHER_MODELS)
+
+
+def _table(model: str, agent: Agent, efforts: str | None) -> dict[str, object]:
+    if agent.default_version is None:
+        raise InputError(f"--agent: {agent.name} pins no version of its CLI, so it needs a config.")
+    wanted = effort_words(NO_EFFORT if efforts is None else efforts)
+    if wanted == ["all"]:
+        wanted = list(agent.usual_efforts or agent.efforts)
+    for word in wanted:
+        if word not in (*agent.efforts, NO_EFFORT):
+            raise InputError(
+                f"--effort: {agent.name} has no effort {word!r}. Use all, or "
+                f"{', '.join(agent.efforts)}, or leave --effort out."
+            )
+    version = agent.default_version
+    return {"agent": agent.name, "version": version, "model": model, "efforts": wanted}
+
+
+def with_listed_prices(config: Config) -> Config:
+    return config.with_each_setting(lambda each: each if each.prices else _priced(each))
+
+
+def _priced(setting: Setting) -> Setting:
+    """By the address that will be billed: another server of the same model has its own prices."""
+    if setting.region:
+        # A cloud's prices vary by region, which the table does not tell apart.
+        return setting
+    # These are slow to import, and a config with its own prices needs neither.
+    from bidbench.gateway.addresses import address_of
+    from bidbench.suite.price_table import listed_prices
+
+    try:
+        url = address_of(setting, find_agent(setting.agent).protocol(setting))
+    except InputError:
+        # A dry or simulated run needs no address, and a live one is refused later.
+        return setting
+    return setting.model_copy(update={"prices": listed_prices(setting.model, url)})
