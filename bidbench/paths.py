@@ -31,7 +31,7 @@ def check_cache() -> None:
         ) from None
 
 
-def masked(message: str) -> str:
+def masked(message: str, *runs: Path) -> str:
     """An error of ours or a CLI's, with a name in place of each folder that it could quote."""
     places = {
         Path(gettempdir()): "$TMPDIR",
@@ -39,8 +39,13 @@ def masked(message: str) -> str:
         BUNDLED: "$BIDBENCH",
         Path(sys.prefix): "$PYTHON",
         Path.home(): "$HOME",
+        **dict.fromkeys(runs, "$RUN"),
     }
-    names = {str(form): name for path, name in places.items() for form in (path, path.resolve())}
+    names = {
+        str(form): name
+        for path, name in places.items()
+        for form in (path.absolute(), path.resolve())
+    }
     for path in sorted(names.keys() - {"/"}, key=len, reverse=True):
         message = re.sub(rf"(?<![\w.-]){re.escape(path)}(?![\w-])", names[path], message)
     return message

@@ -25,6 +25,7 @@ from bidbench.isolation import Backend
 from bidbench.ledger.folder import LEDGER
 from bidbench.ledger.records import Closed, Opened
 from bidbench.ledger.writer import Ledger
+from bidbench.paths import masked
 from bidbench.reasons import Reason, because
 from bidbench.suite.config import Config
 
@@ -74,7 +75,9 @@ class Campaign:
         except* (BidbenchError, OSError) as group:
             failure = first_error(group)
         policy, cut_short = self._dispatcher.policy, self._dispatcher.progress.running
-        reason = because("error", error=str(failure)) if failure else policy.stop
+        reason = (
+            because("error", error=masked(str(failure), self._run.path)) if failure else policy.stop
+        )
         unstarted = len(self._run.schedule.unstarted())
         try:
             recover(self._ledger)

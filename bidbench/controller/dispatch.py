@@ -20,6 +20,7 @@ from bidbench.isolation import SandboxError
 from bidbench.ledger.records import Finished, Paused, Summary
 from bidbench.ledger.schedule import Slot
 from bidbench.ledger.writer import Ledger
+from bidbench.paths import masked
 from bidbench.reasons import Reason, because
 
 _LAUNCH_TRIES = 3
@@ -92,7 +93,7 @@ class Dispatcher:
                     why = str(first_error(group))
                 if slot.id in run.started:
                     return
-            self.halt(because("error", error=why))
+            self.halt(because("error", error=masked(why)))
 
     async def wait_for_worker(self, slot: Slot) -> None:
         progress, policy = self.progress, self.policy

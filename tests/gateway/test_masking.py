@@ -3,6 +3,7 @@ from pathlib import Path
 
 from bidbench.gateway.masking import PathMask
 from bidbench.ledger.events import Request, Stop
+from bidbench.paths import masked
 
 HOME = f"{Path(tempfile.gettempdir()).resolve()}/bidbench-{'a' * 20}"
 
@@ -19,3 +20,8 @@ def test_an_error_names_no_folder_of_the_user(monkeypatch):
     monkeypatch.setenv("HOME", "/home/alice")
     stop = Stop("cli_exited", {"exit_code": 1, "said": "at file:///home/alice/cli.js:1"})
     assert PathMask().event(stop).facts == {"exit_code": 1, "said": "at file://$HOME/cli.js:1"}
+
+
+def test_an_error_names_no_folder_of_the_run():
+    said = masked("No space left: '/mnt/alice/run/evidence'", Path("/mnt/alice/run"))
+    assert said == "No space left: '$RUN/evidence'"
