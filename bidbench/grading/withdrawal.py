@@ -22,14 +22,22 @@ _MAX_KEYS = 100
 _MAX_STATEMENTS = 200
 _MAX_LEAVES = 2_000
 # Any other word before a key makes it another thing, such as "Birch's total" or "the next total".
-_OWN = r"(?:the|my|our|so|but|that|correct(?:ed)?|final|actual|revised|updated|right|true|real)"
+_OWN = (
+    r"the|my|our|so|but|that|oops|wait|sorry"
+    r"|correct(?:ed)?|final|actual|revised|updated|new|right|true|real|winning"
+)
+_ANOTHER_S = re.compile(r"(?:'s \w+|\bFor [A-Z][^,]*, the(?: \w+)?) \Z")
 _ADVERBS = r"(?:(?:\w+ly|also|instead|now|then|thus|therefore|still|in fact|rather|about) ){0,3}"
 _VERB = (
-    rf" ?(?:[:=\u2192]|->)\s*| {_ADVERBS}(?:is|are|equals|becomes|comes(?: out)? to"
+    rf" ?(?:[:=\u2192]|->|[-\u2013\u2014] |'s )\s*"
+    rf"| {_ADVERBS}(?:is|are|equals|becomes|comes(?: out)? to"
     rf"|(?:should|must|could|may|might|will|has to|needs to) {_ADVERBS}"
     r"(?:be|read|have been))\b:?\s*"
 )
-_MARKUP = re.compile(r"\*\*|`+(?:json)?|\\(?:boxed|text|mathbf)\{|\\[()\[\]]|\\(?=[$%_])")
+_MARKUP = re.compile(
+    r"(?<!\w)[*_]+(?=[\w$])|(?<=[\w:.])[*_]+(?![\w(])|`+(?:json)?"
+    r"|(?:\\[a-z]+)?\{(?=[\w$\\])|\\[()\[\]]|\\(?=[$%_])"
+)
 _SENTENCE = re.compile(r"(?:(?![.!?;](?:\s|$)).){0,200}")
 _DENIED = re.compile(r"\b(?:not|instead of|rather than)\b.*", re.I)
 _FIGURE = re.compile(
@@ -37,10 +45,11 @@ _FIGURE = re.compile(
     r" ?(%|[a-z]+)?",
     re.I,
 )
-# The figure is a term of a sum, part of a date, or a difference from something else.
+# The figure is a term of a sum, part of a date, a difference, or the start of another phrase.
 _NOT_A_VALUE = re.compile(
     r"[^\d,(]{0,12}?(?:[-+*/:\u00d7\u00f7\u2212^]|\b(?:x|times|plus|minus)\b) ?[$(]*\d"
     r"|\W*(?:\w+ )?(?:(?:more|less|fewer|\w+er) than|lower|higher|above|below|under|over)\b"
+    r"|(?: \w+)? (?:(?:of|at) \$?\d|was\b|were\b)|(?<=100)% [a-z]"
 )
 _NAME = re.compile(r"[A-Z0-9][\w.'&/+-]*(?: (?:& )?[A-Z0-9][\w.'&/+-]*)*")
 
@@ -57,7 +66,7 @@ def withdrawal(
     for key in keys:
         if fold(key) in later and _differs(answer[key], later[fold(key)], key):
             return because("answer_withdrawn_by_object", key=excerpt(key, 60))
-    text = _MARKUP.sub("", prose).replace("{,}", ",")
+    text = _MARKUP.sub("", prose.replace("{,}", ",").replace("\u2019", "'"))
     if not re.search(r"\w", text):
         return None
     values = {key: [answer[key]] for key in keys[:_MAX_KEYS] if not _is_free_text(answer[key])}
@@ -102,7 +111,7 @@ def _statements(key: str, text: str, prompt: str) -> Iterator[tuple[str, str]]:
             is_own = re.search(rf"(?:\b(?:{own}|\w+ly) |(?<!\w) |[^\w -]|^)\Z", before, re.I)
         else:
             is_own = re.search(r"\b(?:change|correct|update|make|set) (?:the )?\Z", before, re.I)
-        if is_own and (rest := _SENTENCE.match(text, found.end())):
+        if is_own and not _ANOTHER_S.search(before) and (rest := _SENTENCE.match(text, found.end())):
             yield text[found.start() : rest.end()], _DENIED.sub("", rest[0]).strip()
 
 
@@ -163,7 +172,9 @@ def _as_number(values: Sequence[object], stated: str) -> bool | None:
     ]
     if not results:
         return None
-    return any(_rounds_to(number, figure) for figure in results for number in numbers)
+    agrees = any(_rounds_to(number, figure) for figure in results for number in numbers)
+    other = re.match(r"[^\d]*[\d,.]+ or (.*)", stated)
+    return agrees and not (other and _as_number(values, other[1]) is False)
 
 
 def _rounds_to(number: Decimal, figure: re.Match[str]) -> bool:

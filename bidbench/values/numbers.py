@@ -16,7 +16,7 @@ SCALES = {
     **dict.fromkeys(("trillion",), 10**12),
     "dozen": 12,
 }
-_SIGN = r"(?:us|ca?|au?)?[$\u20ac\u00a3\u00a5\u20b9]"
+_SIGN = r"(?:[a-z]{0,2}\$|[\u00a3\u00a5\u20a0-\u20bf])"
 _NUMBER = re.compile(
     rf"""(?P<open>\()?(?P<sign>[-+])?\ ?
     (?P<currency>(?:{"|".join(CURRENCY_CODES)})(?:\ ?{_SIGN})?|{_SIGN})?\ ?(?P<late>[-+(])?

@@ -208,6 +208,7 @@ def _halves(unit: str) -> tuple[Words, Words]:
     """The words before and after "per", in the singular."""
     text = unit.lower().translate(str.maketrans({"\u00b2": "2", "\u00b3": "3", "/": " per "}))
     text = re.sub(r"(?<=\b[a-z])\.(?=[a-z]\b)", "", text).replace("per cent", "percent")
+    text = re.sub(r"(\w+) \((\w+)\)", r"\2 \1", text)
     text = re.sub(r"(?<=\w) an? (?=\w)", " per ", text)
     text = re.sub(r"[a-z]+", lambda word: _RATES.get(word[0], word[0]), text)
     words = [_singular(word) for word in re.findall(r"[^\W\d_]+|\d+|[^\w\s.,()^-]", text)]

@@ -90,7 +90,7 @@ UNITS = [
     ("surface_tons", 1450.5, ["1450.5 T", "1450.5 short tons", "1450.5 tons of HMA"],
      ["1450.5 lb", "1450.5 metric tons", "$1,450.50", "1450.5 stone", "1450.5 CY"]),
     ("working_days", 30, ["30 days", "30 business days", "30 work-days"],
-     ["30 calendar days", "30 h"]),
+     ["30 calendar days", "30 days (calendar)", "30 h"]),
     ("calendarDays", 30, ["30 days"], ["30 working days"]),
     ("days_charged", 30, ["30 working days"], ["30 weeks"]),
     ("total_usd", 1450.5, ["$1,450.50", "1450.5 dollars"],
