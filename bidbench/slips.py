@@ -73,4 +73,5 @@ def explain(language: str, text: str, error: ValueError) -> str:
         line = re.sub(r"[\w-]{20,}", "...", line)
     cures = (*_CURES, *_OWN_CURES[language])
     cure = next((c for slip, c in cures if re.search(slip, f"{before}{_AT}{after}")), None)
-    return "\n".join(filter(None, [f"line {number}: {complaint}.", line and f"    {line}", cure]))
+    told = [f"line {number}: {complaint}.", line and f"It reads `{line}`.", cure]
+    return " ".join(filter(None, told))

@@ -43,8 +43,8 @@ def test_a_slip_shows_its_line_and_its_cure(tmp_path, language, line, cure, endi
     (file := tmp_path / "file").write_bytes(ending.join(lines).encode())
     with pytest.raises(InputError) as raised:
         (read_toml if language == "toml" else read_json)(file)
-    first, shown, told = str(raised.value).split("\n")
-    assert ("line 2:" in first, shown.strip(), cure in told) == (True, line, True)
+    first, shown, told = str(raised.value).split("`")
+    assert ("line 2:" in first, shown, cure in told) == (True, line, True)
 
 
 def test_a_credential_on_the_line_is_not_shown(tmp_path):
