@@ -200,7 +200,7 @@ def _keys(run: RunFolder, suite: Path, grades: Grades, earlier: list[Pass]) -> d
             continue
         same = (one for one in earlier if one.grades.graders.get(case.id) == digests)
         key = next(filter(None, (one.keys.get(case.id) for one in same)), None)
-        key = key or (find_key(suite, case, digests) if digests else None)
+        key = key or (find_key(suite, case, digests, run.manifest) if digests else None)
         if key and key.plugins.keys() == plugins.keys():
             keys[case.id] = key
     return keys

@@ -6,32 +6,39 @@ from functools import partial
 from pathlib import Path
 
 from bidbench.authoring.leaks import PrivateTexts
+from bidbench.authoring.unused import UnusedFiles
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.grading.base import Examples, Grader, Trial
 from bidbench.grading.key import Key, load_key
 from bidbench.grading.runner import GraderRunner, open_grader
 from bidbench.grading.text.grader import MessageGrader
+from bidbench.grading.unread import NOTES
 from bidbench.ledger.grades import Verdict
 from bidbench.suite.case import Case
 from bidbench.suite.choosing import named
 from bidbench.suite.load import case_folders, load_case, load_cases
+from bidbench.text import count
 
 
 @dataclass(frozen=True)
 class LintResult:
     """What lint made of one case."""
 
+    # Empty for what lies outside every case.
     case_id: str
     faults: tuple[str, ...] = ()
     # Its files could not be loaded, so nothing was checked.
     unreadable: bool = False
     has_solution: bool = False
+    # A sentence for each file that nothing uses. These are no faults.
+    unused: tuple[str, ...] = ()
 
 
 def lint(suite: Path, ids: Sequence[str] = (), tags: Sequence[str] = ()) -> Iterator[LintResult]:
     cases, unreadable = _load(suite, ids, tags)
     yield from unreadable
-    private = PrivateTexts(suite)
+    private, files = PrivateTexts(suite), UnusedFiles(suite)
+    is_whole = not (ids or tags or unreadable)
     with open_grader() as runner:
         for case in cases:
             try:
@@ -42,20 +49,30 @@ def lint(suite: Path, ids: Sequence[str] = (), tags: Sequence[str] = ()) -> Iter
                     *dict.fromkeys(_faults(runner, case, key, examples)),
                 )
             except InputError as error:
+                is_whole = False
                 yield LintResult(case.id, (str(error),), unreadable=True)
             else:
                 solved = any(one.script or one.plays for one in examples)
-                yield LintResult(case.id, faults, has_solution=solved)
+                unused = tuple(files.of_case(case.id, key))
+                yield LintResult(case.id, faults, has_solution=solved, unused=unused)
+    if is_whole and (unused := tuple(files.of_suite(case.id for case in cases))):
+        yield LintResult("", unused=unused)
 
 
 def summarise(findings: Sequence[LintResult]) -> str:
     """Say what passed, or raise the error that goes with what did not."""
-    total = f"{len(findings):,} {'case' if len(findings) == 1 else 'cases'}"
+    total = count(sum(bool(finding.case_id) for finding in findings), "case")
     if faulty := [finding for finding in findings if finding.faults]:
         error = InputError if any(finding.unreadable for finding in faulty) else CheckFailedError
         raise error(f"lint found faults in {len(faulty):,} of {total}.")
     solved = sum(finding.has_solution for finding in findings)
-    return f"No faults in {total}, {solved:,} of them with a reference solution."
+    told = f"No faults in {total}, {solved:,} of them with a reference solution."
+    if unused := sum(len(finding.unused) for finding in findings):
+        told += (
+            f" {count(unused, 'file is', 'files are')} not used. Put a source under [sources] in "
+            f"case.toml, and what is only for people in a folder named {NOTES}/."
+        )
+    return told
 
 
 def _load(

@@ -47,4 +47,6 @@ def command(
         findings.append(finding)
         for fault in finding.faults:
             click.echo(printable(f"{finding.case_id}: {fault}"), err=True)
+        for sentence in finding.unused:
+            click.echo(printable(sentence), err=True)
     click.echo(summarise(findings))

@@ -70,7 +70,7 @@ class Grader(ABC):
     """One way to grade, loaded for one case."""
 
     name: ClassVar[str]
-    # The names that it reads in the case's private folder.
+    # The names that it reads in the case's private folder, the chief one first.
     files: ClassVar[tuple[str, ...]]
     # Another package raises this when its verdicts can change. Ours share GRADER_VERSION.
     version: ClassVar[int] = 1
@@ -93,6 +93,10 @@ class Grader(ABC):
     def shared_files(cls, folder: Path) -> Iterable[str]:
         """What it reads outside `folder`, relative to it, so that a run freezes that too."""
         return ()
+
+    def reads(self, name: str) -> bool:
+        """Whether it reads this file of the private folder. `lint` names those that none does."""
+        return name in self.files
 
     @abstractmethod
     def grade(self, work: Work) -> Verdict:

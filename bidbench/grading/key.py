@@ -1,11 +1,9 @@
 """Loading the private half of a case."""
 
 import hashlib
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,10 @@ from bidbench.errors import InputError
 from bidbench.files import read_text
 from bidbench.grading.answer_files import EXPECTED, RULES, read_object
 from bidbench.grading.base import Grader, grader_kinds
+from bidbench.grading.unread import refuse_checks, unread_names
 from bidbench.grading.weights import apply_weights
+from bidbench.ledger.format1.grades import FILES_OF_FORMAT_1
+from bidbench.ledger.manifest import Manifest
 from bidbench.suite.case import Case
 
 
@@ -25,6 +26,8 @@ class Key:
     folder: Path
     digests: tuple[tuple[str, str], ...]
     graders: tuple[Grader, ...] = field(compare=False)
+    # The files that none of them reads.
+    unread: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def plugins(self) -> dict[str, int]:
@@ -54,16 +57,35 @@ def key_digests(suite: Path, case_id: str) -> dict[str, str]:
     return {name: _sha256(folder / name) for name in names}
 
 
-def load_key(suite: Path, case: Case) -> Key:
+def load_key(suite: Path, case: Case, run: Manifest | None = None) -> Key:
+    """A file that `run` began with is never refused, so that the run can always be graded."""
     folder = private_folder(suite, case.id)
     digests = key_digests(suite, case.id)
-    _check_names(folder, list(digests))
-    _check_not_public(suite, case)
-    graders = tuple(filter(None, (kind.load(case, folder) for kind in grader_kinds())))
-    _check_used(case, folder, digests, graders)
+    frozen = run.graders[case.id] if run else {}
+    if run is None:
+        _check_not_public(suite, case)
+    kinds = [
+        kind for kind in grader_kinds() if not (run and _is_too_new(kind, run, frozen, digests))
+    ]
+    graders = tuple(filter(None, (kind.load(case, folder) for kind in kinds)))
+    unread = unread_names(folder, digests, graders)
+    refuse_checks(case, folder, [name for name in unread if name not in frozen], digests)
+    if not any(grader.weight for grader in graders):
+        reasons = filter(None, (kind.why_unused(case, folder) for kind in kinds))
+        raise InputError(next(reasons, f"{folder}: it has nothing to grade the case by."))
     if RULES in digests:
         apply_weights(folder, graders)
-    return Key(folder, tuple(digests.items()), graders)
+    return Key(folder, tuple(digests.items()), graders, tuple(unread))
+
+
+def _is_too_new(
+    kind: type[Grader], run: Manifest, frozen: Mapping[str, str], digests: Mapping[str, str]
+) -> bool:
+    """To a run of format 1, a file such as rubric.md was only a note, unless it is edited since."""
+    return run.format == 1 and any(
+        name in frozen and name not in FILES_OF_FORMAT_1 and frozen[name] == digests.get(name)
+        for name in kind.files[:1]
+    )
 
 
 def _sha256(path: Path) -> str:
@@ -71,41 +93,8 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _check_names(folder: Path, names: list[str]) -> None:
-    """A misnamed rules.toml would otherwise be passed over, and right answers rejected."""
-    known = dict.fromkeys(name for kind in grader_kinds() for name in kind.files)
-    absent = [name for name in known if name not in names]
-    for name in names:
-        spelt = name.lower().removesuffix(".txt")
-        if re.fullmatch(r"rules\.(?:json|ya?ml|ini)", spelt):
-            spelt = "rules.toml"
-        near = [
-            match
-            for form in (spelt, name.lower())
-            for match in get_close_matches(form, absent, n=1, cutoff=0.88)
-        ]
-        if near and name not in known:
-            raise InputError(f"{folder / name}: not a file that is read. Name it {near[0]}.")
-
-
 def _check_not_public(suite: Path, case: Case) -> None:
     """Rules that are left beside case.toml would be passed over too."""
     stray = suite / "cases" / case.id / "rules.toml"
     if stray.is_file() and read_text(stray) not in case.sources.values():
         raise InputError(f"{stray}: not read here. Move it to {private_folder(suite, case.id)}.")
-
-
-def _check_used(
-    case: Case, folder: Path, names: Collection[str], graders: Sequence[Grader]
-) -> None:
-    """A grader's file must not be passed over, and something must give the case a score."""
-    read = {name for grader in graders for name in grader.files}
-    known = [name for kind in grader_kinds() for name in kind.files]
-    if unread := [name for name in known if name in names and name not in read]:
-        asked = [kind for kind in grader_kinds() if unread[0] in kind.files]
-        fault = f"{folder / unread[0]}: not for this kind of case."
-    elif not any(grader.weight for grader in graders):
-        asked, fault = list(grader_kinds()), f"{folder}: it has nothing to grade the case by."
-    else:
-        return
-    raise InputError(next(filter(None, (kind.why_unused(case, folder) for kind in asked)), fault))

@@ -157,7 +157,9 @@ def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
             "the case's graders differ too, so they may answer another question. "
             "Give --suite the run's own suite, or give --frozen."
         )
-    return keep_key(suite, case, salt) if salt else load_key(suite, case)
+    return (
+        keep_key(suite, case, salt, run.manifest) if salt else load_key(suite, case, run.manifest)
+    )
 
 
 def _verdicts(run: RunFolder, keys: Mapping[str, Key]) -> dict[str, Verdict]:

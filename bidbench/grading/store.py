@@ -11,13 +11,14 @@ from bidbench.errors import InputError
 from bidbench.grading.key import Key, key_digests, load_key, private_folder
 from bidbench.grading.salts import NO_SALT, SALT_FILE, Digests, Salt, find_salt, salt_id
 from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.manifest import Manifest
 from bidbench.paths import cache_dir
 from bidbench.suite.case import Case
 
 
-def keep_key(suite: Path, case: Case, salt: Salt = NO_SALT) -> Key:
+def keep_key(suite: Path, case: Case, salt: Salt = NO_SALT, run: Manifest | None = None) -> Key:
     """Load the suite's key for a case, and keep a copy that its salted digests will find."""
-    return keep_copy(load_key(suite, case), case, salt)
+    return keep_copy(load_key(suite, case, run), case, salt)
 
 
 def keep_copy(key: Key, case: Case, salt: Salt) -> Key:
@@ -37,10 +38,10 @@ def keep_copy(key: Key, case: Case, salt: Salt) -> Key:
     return key
 
 
-def find_key(suite: Path, case: Case, digests: Digests) -> Key | None:
+def find_key(suite: Path, case: Case, digests: Digests, run: Manifest | None = None) -> Key | None:
     """The key whose files have these digests: the suite's own, or else a kept copy."""
     if found := _locate(suite, case.id, digests):
-        key = load_key(found[0], case)
+        key = load_key(found[0], case, run)
         if dict(key.digests) == found[1]:
             return key
     return None
@@ -106,7 +107,7 @@ def require_salt(run: RunFolder, suite: Path) -> None:
 
 def frozen_key(run: RunFolder, case: Case, suite: Path | None = None) -> Key:
     """The key as it was when the run began."""
-    return _required(suite or run.suite, case, run.manifest.graders[case.id], f"{run.path} froze")
+    return _required(run, suite or run.suite, case, run.manifest.graders[case.id], "froze")
 
 
 def latest_key(run: RunFolder, case: Case, suite: Path | None = None) -> Key:
@@ -114,15 +115,15 @@ def latest_key(run: RunFolder, case: Case, suite: Path | None = None) -> Key:
     if run.grades is None:
         return frozen_key(run, case, suite)
     digests = run.grades.graders[case.id]
-    return _required(suite or run.suite, case, digests, f"{run.path} was last graded with")
+    return _required(run, suite or run.suite, case, digests, "was last graded with")
 
 
-def _required(suite: Path, case: Case, digests: Digests, whose: str) -> Key:
-    if key := find_key(suite, case, digests):
+def _required(run: RunFolder, suite: Path, case: Case, digests: Digests, did: str) -> Key:
+    if key := find_key(suite, case, digests, run.manifest):
         return key
     changes = ", ".join(suite_changes(suite, case.id, digests))
     raise InputError(
-        f"{private_folder(suite, case.id)}: not the graders that {whose} ({changes}), "
+        f"{private_folder(suite, case.id)}: not the graders that {run.path} {did} ({changes}), "
         "and this machine has no copy of those. Give --suite a folder that holds them."
     )
 

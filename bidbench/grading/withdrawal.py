@@ -111,7 +111,11 @@ def _statements(key: str, text: str, prompt: str) -> Iterator[tuple[str, str]]:
             is_own = re.search(rf"(?:\b(?:{own}|\w+ly) |(?<!\w) |[^\w -]|^)\Z", before, re.I)
         else:
             is_own = re.search(r"\b(?:change|correct|update|make|set) (?:the )?\Z", before, re.I)
-        if is_own and not _ANOTHER_S.search(before) and (rest := _SENTENCE.match(text, found.end())):
+        if (
+            is_own
+            and not _ANOTHER_S.search(before)
+            and (rest := _SENTENCE.match(text, found.end()))
+        ):
             yield text[found.start() : rest.end()], _DENIED.sub("", rest[0]).strip()
 
 

@@ -40,7 +40,7 @@ class Expected:
 
 def graded_key(run: RunFolder, suite: Path, case: Case) -> Key | None:
     """The graders that gave the verdicts, even if the suite has changed since."""
-    return find_key(suite, case, (run.grades or run.manifest).graders[case.id])
+    return find_key(suite, case, (run.grades or run.manifest).graders[case.id], run.manifest)
 
 
 def expected_of(run: RunFolder, suite: Path, case: Case, rows: Iterable[Row]) -> Expected:

@@ -1,6 +1,7 @@
 """The user's own function, in check.py. It only ever runs in a sandbox."""
 
 import json
+import re
 import symtable
 from collections.abc import Iterator
 from contextlib import suppress
@@ -42,6 +43,18 @@ class PythonGrader(MessageGrader):
         if not any(name.get_name() == "check" and name.is_local() for name in names):
             raise InputError(f"{file}: it needs a function, `def check(attempt):`.")
         return cls(case, folder)
+
+    def reads(self, name: str) -> bool:
+        """It can open or import what lies beside it, so whatever its code names counts."""
+        if name in self.files:
+            return True
+        code, modules = "", {file.stem: file for file in self.folder.glob("*.py")}
+        wanted = [Path(CHECK).stem]
+        while wanted:
+            code += read_text(modules.pop(wanted.pop()))
+            wanted = [stem for stem in modules if re.search(rf"\b{re.escape(stem)}\b", code)]
+        top = name.partition("/")[0].removesuffix(".py")
+        return re.search(rf"(?<!\w){re.escape(top)}(?!\w)", code) is not None
 
     def grade(self, work: Work) -> Verdict:
         return self._call(work)[0]

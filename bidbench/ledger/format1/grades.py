@@ -4,6 +4,17 @@ from bidbench.ledger.grades import Check, Grades, Verdict
 from bidbench.model import Frozen
 from bidbench.reasons import quoted
 
+# The private files that its graders read.
+FILES_OF_FORMAT_1 = (
+    "expected.json",
+    "tests.json",
+    "rules.toml",
+    "solution.js",
+    "wrong.json",
+    "scenario.toml",
+    "plays.toml",
+)
+
 
 class CheckV1(Frozen):
     name: str
