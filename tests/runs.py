@@ -100,7 +100,9 @@ def make_manifest(suite, cases, efforts=("low", "high"), repeats=2, simulated=Tr
         created=now(),
         simulated=simulated,
         versions={"bidbench": "0.1.0"},
-        config=config.model_copy(update={"repeats": repeats, "caller": None, "resend": False}),
+        config=config.model_copy(
+            update={"repeats": repeats, "caller": None, "judge": None, "resend": False}
+        ),
         builds=(Build(agent=first.agent, version=first.version, sha256="0" * 64, traits=traits),),
         suite=str(suite),
         cases={case.id: case.digest for case in cases},

@@ -13,7 +13,9 @@ from bidbench.ledger.records import Sealing
 from bidbench.ledger.writer import is_live
 
 # The names of evidence and of sealed files.
-_NUMBERED = re.compile(r"(canaries|probes|grades|evidence)/\d{3,}\.jsonl?")
+_NUMBERED = re.compile(
+    r"(canaries|probes|grades|evidence)/\d{3,}\.jsonl?|judgements/[\d-]+\.fernet"
+)
 _BLOB = re.compile(blob_file("[0-9a-f]{64}"))
 
 

@@ -1,13 +1,17 @@
 """The audit of one run, from its files down to each verdict."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from bidbench.audit import files, plan, publishability, verdicts
 from bidbench.audit.fidelity import Given
 from bidbench.audit.findings import Audit, Findings
+from bidbench.audit.judge import JudgeAudit
 from bidbench.audit.wire import replay_sealed
 from bidbench.errors import CheckFailedError
+from bidbench.grading.judgements import Judgements
+from bidbench.grading.run import grade_attempt
 from bidbench.grading.runner import open_grader
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Canary, Opened, Probe
@@ -43,7 +47,7 @@ def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None 
         publishability.describe_cases(run, suite, found)
     else:
         found.notes.append(f"The suite is not at {suite}. If it has moved, give --suite.")
-    _check_attempts(run, passes, visit, found)
+    _check_attempts(run, suite, passes, visit, found)
     publishability.check_method(run, _proven_settings(run, found), found)
     publishability.check_complete(run, passes[-1].grades.verdicts if passes else (), found)
     publishability.describe_conditions(run, found)
@@ -52,10 +56,10 @@ def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None 
 
 
 def _check_attempts(
-    run: RunFolder, passes: list[verdicts.Pass], visit: Visit | None, found: Findings
+    run: RunFolder, suite: Path, passes: list[verdicts.Pass], visit: Visit | None, found: Findings
 ) -> None:
     given = {case.id: Given(case, run.prompts(case.id)) for case in run.cases.values()}
-    uninstructed = []
+    uninstructed, judge = [], JudgeAudit(run, Judgements(run, suite), found)
     with open_grader() as grader:
         for slot in run.schedule.slots.values():
             record, case = run.finished.get(slot.id), run.cases[slot.case]
@@ -64,9 +68,19 @@ def _check_attempts(
                     found.fault(record.file, fault)
                 if given[case.id].lacks_system_prompt(evidence):
                     uninstructed.append(slot.id)
-                verdicts.check_verdicts(grader, passes, slot.id, case, evidence.replayed, found)
+                with found.reading():
+                    keys = (one.keys[case.id] for one in passes if case.id in one.keys)
+                    judge.replay(slot.id, evidence.replayed.transcript, keys)
+                    grade = partial(
+                        grade_attempt,
+                        grader,
+                        replayed=evidence.replayed,
+                        judged=judge.judgements.of(slot.id),
+                    )
+                    verdicts.check_verdicts(grade, passes, slot.id, case, found)
                 if visit:
                     visit(slot, evidence.replayed)
+    judge.conclude()
     if uninstructed:
         # The gateway does not check this, so an honest run can have it.
         found.missing.append(f"Attempts whose CLI altered the system prompt: {some(uninstructed)}.")

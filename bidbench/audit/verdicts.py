@@ -1,6 +1,7 @@
 """Every recorded verdict, against a fresh one."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import isclose
 from pathlib import Path
@@ -9,15 +10,14 @@ from typing import Literal
 from bidbench.audit.findings import Findings
 from bidbench.grading.base import absent_graders
 from bidbench.grading.key import Key, private_folder
-from bidbench.grading.run import changed_graders, describe_ungraded, grade_attempt
-from bidbench.grading.runner import GRADER_VERSION, GraderRunner
+from bidbench.grading.run import changed_graders, describe_ungraded
+from bidbench.grading.runner import GRADER_VERSION
 from bidbench.grading.salts import SALT_FILE, find_salt
 from bidbench.grading.store import find_key, suite_changes
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Check, Grades, Verdict
 from bidbench.ledger.records import Finished, Graded
 from bidbench.reasons import QUOTED, Reason
-from bidbench.replay.result import Replay
 from bidbench.suite.case import Case
 from bidbench.text import some
 
@@ -135,24 +135,21 @@ def _describe_ungraded(latest: Pass, found: Findings) -> bool:
 
 
 def check_verdicts(
-    grader: GraderRunner,
+    grade: Callable[[Key], Verdict],
     passes: list[Pass],
     attempt: str,
     case: Case,
-    replayed: Replay,
     found: Findings,
 ) -> None:
     fresh: dict[Key, Verdict] = {}
     for one in passes:
         key, recorded = one.keys.get(case.id), one.grades.verdicts.get(attempt)
-        if key is None or recorded is None:
+        if key is None or recorded is None or recorded.ungraded:
             continue
         if key not in fresh:
-            fresh[key] = grade_attempt(grader, key, replayed)
-        if recorded.ungraded or fresh[key].ungraded:
-            # A check that can't run on one machine may run on another.
-            if why := fresh[key].ungraded if not recorded.ungraded else None:
-                one.unrepeated[attempt] = why
+            fresh[key] = grade(key)
+        if why := fresh[key].ungraded:
+            _cannot_repeat(one, attempt, case, why, fresh[key].model_judged, found)
             continue
         age = _age(one.grades, case.id, key)
         difference = _other_result(recorded, fresh[key])
@@ -171,6 +168,16 @@ def check_verdicts(
             one.undecided.append(attempt)
         elif one is passes[-1]:
             found.drift.append(f"{one.file}: {told}.")
+
+
+def _cannot_repeat(
+    one: Pass, attempt: str, case: Case, why: Reason, needs_judge: bool, found: Findings
+) -> None:
+    """A check that can't run here may have run there, but a judge's replies are in the run."""
+    if needs_judge and case.id not in one.unsalted:
+        found.fault(one.file, f"attempt {attempt} ({case.id}) has no reply from the judge")
+    else:
+        one.unrepeated[attempt] = why
 
 
 def _age(grades: Grades, case_id: str, key: Key) -> Literal["same", "older", "newer", "unknown"]:
@@ -216,6 +223,8 @@ def _other_result(recorded: Verdict, fresh: Verdict) -> str | None:
         return "has other metrics"
     if not isclose(recorded.score, fresh.score):
         return f"scores {fresh.score:g}, not {recorded.score:g}"
+    if recorded.model_judged != fresh.model_judged:
+        return "is model-judged" if fresh.model_judged else "is not model-judged"
     if (recorded.blame, recorded.broke_invariant) != (fresh.blame, fresh.broke_invariant):
         return "has other checks or blame"
     return None

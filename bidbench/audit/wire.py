@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bidbench.audit.findings import Findings
 from bidbench.ledger.events import Entry
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.records import Finished, Probe, Sealing, Summary
+from bidbench.ledger.records import Finished, Judged, Probe, Sealing, Summary
 from bidbench.ledger.transcript import Lane
 from bidbench.reasons import QUOTED
 from bidbench.replay.result import Replay, replay
@@ -25,18 +25,22 @@ def replay_sealed(
     with found.reading():
         entries = list(run.entries(record))
         replayed = replay(entries, terms)
-        for what in replayed.impossible:
-            found.fault(record.file, what)
-        if isinstance(record, Finished | Probe):
-            worked_out = replayed.summary
-            if run.manifest.format == 1:
-                worked_out = _in_the_words_of(record.summary, worked_out)
-            if record.summary != worked_out:
-                found.fault(record.file, _difference(record.summary, worked_out))
+        check_replay(run, record, replayed, found)
         if isinstance(record, Finished) and _hides_events(run, record):
             found.fault(record.file, "the ledger passes over lines of it that are events")
         return Evidence(entries, replayed)
     return None
+
+
+def check_replay(run: RunFolder, record: Sealing, replayed: Replay, found: Findings) -> None:
+    for what in replayed.impossible:
+        found.fault(record.file, what)
+    if isinstance(record, Finished | Probe | Judged):
+        worked_out = replayed.summary
+        if run.manifest.format == 1:
+            worked_out = _in_the_words_of(record.summary, worked_out)
+        if record.summary != worked_out:
+            found.fault(record.file, _difference(record.summary, worked_out))
 
 
 def _in_the_words_of(recorded: Summary, worked_out: Summary) -> Summary:

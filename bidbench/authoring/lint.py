@@ -1,7 +1,7 @@
 """Checking a suite without a model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -101,10 +101,12 @@ def _load(
 def _faults(
     runner: GraderRunner, case: Case, key: Key, examples: Sequence[Examples]
 ) -> Iterator[str]:
-    trial = Trial(runner.engine, partial(runner.grade, key), runner.python)
+    offline = replace(key, graders=tuple(one for one in key.graders if not one.asks_a_model))
+    trial = Trial(runner.engine, partial(runner.grade, offline), runner.python)
     beside = [grader for grader in key.graders if isinstance(grader, MessageGrader)]
     for grader, own in zip(key.graders, examples, strict=True):
-        yield from _example_faults(case, grader, beside, own, trial)
+        if not grader.asks_a_model:
+            yield from _example_faults(case, grader, beside, own, trial)
         yield from grader.faults(trial)
     if runner.grade_text(key, "").accepted:
         yield "An empty message is accepted."

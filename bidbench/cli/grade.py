@@ -1,12 +1,15 @@
 """`bidbench grade`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
 
 from bidbench.cli import _options as options
+from bidbench.grading.key import Key
 from bidbench.grading.run import complete_grades, describe_ungraded, grade_run
 from bidbench.ledger.folder import RunFolder
+from bidbench.ledger.writer import Ledger
 from bidbench.report.terminal.printing import print_summary
 from bidbench.text import printable
 
@@ -17,12 +20,38 @@ from bidbench.text import printable
 @click.option(
     "--frozen", is_flag=True, help="Use the graders that the run froze, not the current ones."
 )
+@click.option("--base-url", metavar="URL", help="The judge's address, if not its provider's own.")
+@options.max_cost
 @click.option("--complete", is_flag=True, hidden=True)
-def command(run: Path, suite: Path | None, frozen: bool, complete: bool) -> None:
-    """Grade RUN again with the suite's current graders. Earlier grades stay."""
-    for change in complete_grades(run, suite) if complete else grade_run(run, suite, frozen):
+def command(
+    run: Path,
+    suite: Path | None,
+    frozen: bool,
+    base_url: str | None,
+    max_cost_usd: float | None,
+    complete: bool,
+) -> None:
+    """Grade RUN again with the suite's current graders. Earlier grades stay.
+
+    It calls a model only for attempts that a rubric.md has not yet been judged for.
+    """
+
+    def judge(ledger: Ledger, keys: Mapping[str, Key], suite: Path | None) -> None:
+        # It brings in the gateway, which is slow to import.
+        from bidbench.judging.asking import Judge
+
+        Judge(_say, max_cost_usd, base_url, trusts_run=complete)(ledger, keys, suite)
+
+    changes = (
+        complete_grades(run, suite, judge) if complete else grade_run(run, suite, frozen, judge)
+    )
+    for change in changes:
         click.echo(f"Not the frozen grader: {printable(change)}")
     graded = RunFolder(run)
     print_summary(graded)
     if graded.grades and (ungraded := describe_ungraded(graded.grades)):
-        click.echo(printable(ungraded), err=True)
+        _say(ungraded)
+
+
+def _say(text: str) -> None:
+    click.echo(printable(text), err=True)

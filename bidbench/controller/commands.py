@@ -114,7 +114,7 @@ def canary(
             simulated |= run.manifest.simulated
         else:
             config = choose_config(choices)
-        config = config.model_copy(update={"caller": None})
+        config = config.model_copy(update={"caller": None, "judge": None})
         endpoints = live_endpoints(config, simulated)
         check_cache()
         backend = choose_backend(config.sandbox)

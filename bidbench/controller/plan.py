@@ -15,6 +15,7 @@ from bidbench.suite.case import Case
 from bidbench.suite.config import (
     DEFAULT_CONFIG,
     NO_EFFORT,
+    RUBRIC,
     Config,
     Setting,
     config_file,
@@ -71,6 +72,8 @@ def make_plan(choices: Choices) -> Plan:
         raise InputError(f"--repeats: {size:,} attempts pass the limit of {MAX_ATTEMPTS:,} a run.")
     if not any(case.has_model_caller for case in cases):
         config = config.model_copy(update={"caller": None})
+    if not _has_rubric(suite or BUNDLED, cases):
+        config = config.model_copy(update={"judge": None})
     unshowable = {
         setting.name: reasons
         for setting in config.settings
@@ -78,6 +81,11 @@ def make_plan(choices: Choices) -> Plan:
     }
     prompts = {case.id: prompts_for(case, config.budgets) for case in cases}
     return Plan(config, suite, cases, prompts, schedule(config, list(prompts)), unshowable)
+
+
+def _has_rubric(suite: Path, cases: Sequence[Case]) -> bool:
+    """By the file's name alone, since this process opens nothing on the private side."""
+    return any(Path(suite, "graders_private", case.id, RUBRIC).is_file() for case in cases)
 
 
 def choose_config(choices: Choices) -> Config:

@@ -1,6 +1,7 @@
 """Work that needs the private side of a suite, done in other processes."""
 
 import json
+import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from anyio import to_thread
 from bidbench.agents.install import without_credentials
 from bidbench.child_process import child_process
 from bidbench.errors import InputError
+from bidbench.ledger.folder import RunFolder
 
 
 def freeze_graders(suite: Path, case_ids: Sequence[str]) -> dict[str, dict[str, str]]:
@@ -39,7 +41,9 @@ def grade(run: Path, suite: Path | None) -> int:
     """Grade what has no verdict yet, and print the summary. Returns the exit code."""
     moved = ["--suite", str(suite)] if suite else []
     args = ["grade", "--complete", *moved, "--", str(run)]
-    with _ours("bidbench", *args, stdin=DEVNULL) as process:
+    manifest = RunFolder(run).manifest
+    pays = manifest.config.judge is not None and not manifest.simulated
+    with _ours("bidbench", *args, credentials=pays, stdin=DEVNULL) as process:
         return process.wait()
 
 
@@ -58,8 +62,9 @@ def simulator(run: Path, suite: Path | None) -> Iterator[Callable[[], Awaitable[
         yield url
 
 
-def _ours(module: str, *args: str, **streams: int) -> AbstractContextManager[Popen[str]]:
+def _ours(
+    module: str, *args: str, credentials: bool = False, **streams: int
+) -> AbstractContextManager[Popen[str]]:
     # In a session of its own, so that Ctrl-C reaches the controller alone.
-    return child_process(
-        module, *args, env=without_credentials(), start_new_session=True, **streams
-    )
+    env = os.environ if credentials else without_credentials()
+    return child_process(module, *args, env=env, start_new_session=True, **streams)

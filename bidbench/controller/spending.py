@@ -5,7 +5,7 @@ from math import fsum
 
 from bidbench.gateway.purse import Purse
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.records import Canary, Opened, Probe, Summary
+from bidbench.ledger.records import Canary, Judged, Opened, Probe, Summary
 from bidbench.replay.cost import worst_usd
 from bidbench.replay.result import replay, replay_attempt
 from bidbench.replay.terms import terms_for_checks
@@ -34,6 +34,7 @@ def purse_of(run: RunFolder, cap_usd: float | None) -> Purse:
         if isinstance(record, Probe) or (isinstance(record, Canary) and record.live):
             terms = terms_for_checks(run.manifest, record.setting)
             summaries.append(replay(run.entries(record), {"agent": terms}).summary)
+    summaries += [record.summary for record in run.of_kind(Judged)]
     return Purse(cap_usd, fsum(map(most_usd, summaries)))
 
 

@@ -12,7 +12,15 @@ from bidbench.isolation.python import ConfinedPython
 from bidbench.ledger.grades import Verdict
 from bidbench.ledger.transcript import Replied, Transcript, Usage
 from bidbench.plugins import kinds
+from bidbench.replay.result import Replay
 from bidbench.suite.case import Case
+
+# A rubric's text to the calls to the run's judge about one attempt, oldest first.
+JudgeCalls = Callable[[str], Iterable[Replay]]
+
+
+def never_judged(rubric: str) -> Iterable[Replay]:
+    return ()
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,7 @@ class Work:
     transcript: Transcript
     engine: BlockingEngine
     python: ConfinedPython = field(default_factory=ConfinedPython)
+    judged: JudgeCalls = never_judged
 
     @classmethod
     def of_answer(cls, text: str, engine: BlockingEngine) -> Self:
@@ -76,6 +85,8 @@ class Grader(ABC):
     version: ClassVar[int] = 1
     # False if the same work can fail for another reason each time, as running code can.
     reasons_repeat: ClassVar[bool] = True
+    # True if it needs the judge, which `lint` does not have.
+    asks_a_model: ClassVar[bool] = False
     # Its share of the score. With 0 it earns nothing, and failing it makes the score 0.
     weight: float = 1
 

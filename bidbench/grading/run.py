@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from bidbench.errors import InputError
-from bidbench.grading.base import absent_graders
+from bidbench.grading.base import JudgeCalls, absent_graders, never_judged
+from bidbench.grading.judgements import Judgements
 from bidbench.grading.key import Key, load_key, private_folder
 from bidbench.grading.runner import GRADER_VERSION, GraderRunner, open_grader
 from bidbench.grading.salts import NO_SALT, find_salt, salt_for
@@ -30,21 +31,30 @@ from bidbench.suite.case import LABELS, Case
 from bidbench.suite.load import load_case
 from bidbench.text import count, some
 
+# Seals into the run whatever replies of the judge these keys still need. See `bidbench.judging`.
+AskJudge = Callable[[Ledger, Mapping[str, Key], Path | None], None]
 
-def grade_run(path: Path, suite: Path | None = None, frozen: bool = False) -> list[str]:
+
+def grade_run(
+    path: Path, suite: Path | None = None, frozen: bool = False, judge: AskJudge | None = None
+) -> list[str]:
     """Add a grade to the run. Returns how its graders differ from the frozen ones."""
     with take_run(path) as (run, ledger):
         if frozen:
             require_salt(run, suite or run.suite)
-        return _grade(run, ledger, frozen_key if frozen else _current_key, suite)
+        return _grade(run, ledger, frozen_key if frozen else _current_key, suite, judge)
 
 
-def complete_grades(path: Path, suite: Path | None = None) -> list[str]:
+def complete_grades(
+    path: Path, suite: Path | None = None, judge: AskJudge | None = None
+) -> list[str]:
     """What `run` and `resume` end with. It undoes no correction, and adds no needless grade."""
     with take_run(path) as (run, ledger):
-        if run.grades and run.grades.verdicts.keys() == run.finished.keys():
+        verdicts = run.grades.verdicts if run.grades else {}
+        unjudged = any(one.ungraded and one.model_judged for one in verdicts.values())
+        if run.grades and verdicts.keys() == run.finished.keys() and not unjudged:
             return changed_graders(run, run.grades, suite)
-        return _grade(run, ledger, latest_key, suite)
+        return _grade(run, ledger, latest_key, suite, judge)
 
 
 def _grade(
@@ -52,6 +62,7 @@ def _grade(
     ledger: Ledger,
     choose: Callable[[RunFolder, Case, Path | None], Key],
     suite: Path | None,
+    judge: AskJudge | None,
 ) -> list[str]:
     if run.grades and (absent := absent_graders(*run.grades.plugins.values())):
         raise InputError(
@@ -59,11 +70,13 @@ def _grade(
             f"Install the packages that add these graders: {some(absent)}."
         )
     keys = {case.id: choose(run, case, suite) for case in run.cases.values()}
+    if judge and any(grader.asks_a_model for key in keys.values() for grader in key.graders):
+        judge(ledger, keys, suite)
     grades = Grades(
         grader_version=GRADER_VERSION,
         graders=_recorded(run, keys, suite or run.suite),
         plugins={case_id: key.plugins for case_id, key in keys.items() if key.plugins},
-        verdicts=_verdicts(run, keys),
+        verdicts=_verdicts(run, keys, Judgements(run, suite)),
     )
     ledger.seal(
         "grades/{}.json", as_json(grades), lambda file, digest: Graded(file=file, sha256=digest)
@@ -107,11 +120,13 @@ def describe_ungraded(grades: Grades) -> str | None:
     )
 
 
-def grade_attempt(grader: GraderRunner, key: Key, replayed: Replay) -> Verdict:
+def grade_attempt(
+    grader: GraderRunner, key: Key, replayed: Replay, judged: JudgeCalls = never_judged
+) -> Verdict:
     """Only a completed attempt has an answer, but any attempt can have broken an invariant."""
     summary = replayed.summary
     if summary.outcome == "completed":
-        return grader.grade(key, replayed.transcript)
+        return grader.grade(key, replayed.transcript, judged)
     kept = grader.grade_incomplete(key, replayed.transcript)
     cause = summary.reason
     ending = because("ended_as_because" if cause else "ended_as", cause, outcome=summary.outcome)
@@ -162,12 +177,14 @@ def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
     )
 
 
-def _verdicts(run: RunFolder, keys: Mapping[str, Key]) -> dict[str, Verdict]:
+def _verdicts(
+    run: RunFolder, keys: Mapping[str, Key], judgements: Judgements
+) -> dict[str, Verdict]:
     verdicts = {}
     with open_grader() as grader:
         for slot in run.schedule.slots.values():
             if slot.id in run.finished:
                 verdicts[slot.id] = grade_attempt(
-                    grader, keys[slot.case], replay_attempt(run, slot)
+                    grader, keys[slot.case], replay_attempt(run, slot), judgements.of(slot.id)
                 )
     return verdicts

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from math import fsum
 
-from bidbench.grading.base import Work
+from bidbench.grading.base import JudgeCalls, Work, never_judged
 from bidbench.grading.key import Key
 from bidbench.isolation.js import BlockingEngine
 from bidbench.isolation.python import ConfinedPython
@@ -20,8 +20,8 @@ class GraderRunner:
         self.engine = engine
         self.python = ConfinedPython()
 
-    def grade(self, key: Key, transcript: Transcript) -> Verdict:
-        work = Work(transcript, self.engine, self.python)
+    def grade(self, key: Key, transcript: Transcript, judged: JudgeCalls = never_judged) -> Verdict:
+        work = Work(transcript, self.engine, self.python, judged)
         verdicts = [grader.grade(work) for grader in key.graders]
         verdict = _combined(key, verdicts)
         if verdict.accepted or verdict.blame:
@@ -61,7 +61,8 @@ def _combined(key: Key, verdicts: Sequence[Verdict]) -> Verdict:
     earned = fsum(weight * verdict.score for weight, verdict in weighed)
     return Verdict(
         accepted=all(verdict.accepted for verdict in verdicts),
-        score=0 if void else earned / fsum(weight for weight, _ in weighed),
+        score=0 if void else earned / (fsum(weight for weight, _ in weighed) or 1),
+        model_judged=any(verdict.model_judged for verdict in verdicts),
         checks=checks,
         metrics={name: value for verdict in verdicts for name, value in verdict.metrics.items()},
         blame=next((one.blame for one in verdicts if one.blame and not one.ungraded), None),

@@ -24,7 +24,7 @@ from bidbench.ledger.format1.prompts import prompts_of_format_1
 from bidbench.ledger.format1.records import EventUpgrade, upgrade_record
 from bidbench.ledger.grades import Grades
 from bidbench.ledger.manifest import FORMAT, Manifest
-from bidbench.ledger.records import Finished, Graded, Record, Sealing, Started, Upgraded
+from bidbench.ledger.records import Finished, Graded, Judged, Record, Sealing, Started, Upgraded
 from bidbench.ledger.schedule import Schedule
 from bidbench.ledger.suite_place import find_suite
 from bidbench.model import M, validate
@@ -67,6 +67,8 @@ class RunFolder:
         self.records: list[Record] = []
         # Line number to why its record can't follow from the ones before it.
         self.out_of_order: dict[int, str] = {}
+        # Attempt to the calls that were made to the judge about it.
+        self.judged: dict[str, list[Judged]] = {}
         self._files_of_format_1: set[str] = set()
         self._frozen: dict[str, tuple[Case, Prompts | None]] = {}
         lines = self.chain.read(ledger_of(path))
@@ -87,6 +89,8 @@ class RunFolder:
             self.out_of_order[len(self.records)] = fault
         if isinstance(record, Upgraded):
             self.format = record.format
+        elif isinstance(record, Judged):
+            self.judged.setdefault(record.attempt, []).append(record)
         elif self.format == 1 and isinstance(record, Sealing):
             self._files_of_format_1.add(record.file)
         elif self.format == 1 and isinstance(record, Started):

@@ -49,6 +49,8 @@ class Verdict(Frozen):
     # Why the work could not be graded, through no fault of the agent's. The attempt is then lost:
     # neither a pass nor the model's failure. `not_graded` makes such a verdict.
     ungraded: Reason | None = None
+    # A model decided it, in whole or in part.
+    model_judged: bool = False
 
     @property
     def met_a_clock(self) -> bool:

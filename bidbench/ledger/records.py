@@ -186,6 +186,14 @@ class Repaired(_Record):
     torn: str
 
 
+class Judged(Sealing):
+    """One call to the judge. Its file is wire evidence, encrypted since it quotes the rubric."""
+
+    kind: Literal["judged"] = "judged"
+    attempt: str
+    summary: Summary
+
+
 class Graded(Sealing):
     kind: Literal["graded"] = "graded"
 
@@ -202,6 +210,7 @@ Record = Annotated[
     | Paused
     | Closed
     | Repaired
+    | Judged
     | Graded,
     Field(discriminator="kind"),
 ]

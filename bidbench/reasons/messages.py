@@ -17,4 +17,10 @@ SENTENCES = {
     "check_too_slow": "check.py ran for more than {limit:g} s.",
     "check_died": "check.py ended without a result.",
     "check_no_sandbox": "check.py was not run. {error}",
+    # rubric.md
+    "check_criterion": "criterion {number} (model-judged)",
+    "criterion_unmet": "The judge found that it is not met.",
+    "judge_not_asked": "The judge has not been asked.",
+    "judge_failed": "The call to the judge ended as {outcome}: {cause}.",
+    "judge_unreadable": "The judge's reply did not decide each criterion once.",
 }

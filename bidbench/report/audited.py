@@ -14,6 +14,7 @@ from bidbench.grading.store import differences, plain_digests
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
+from bidbench.report.failures import judged_notice
 from bidbench.report.tables import SIMULATED, unfinished_notice
 from bidbench.stats.figures import Completion, Figures, completion_of, figures_of
 from bidbench.stats.recommendation import MARGIN, Contender, Recommendation, recommend
@@ -114,6 +115,8 @@ def mismatch(
         return f"they are of different suites, as the graders differ for {some(changed)}"
     if old.grades and new.grades and old.grades.grader_version != new.grades.grader_version:
         return "they were graded by different versions of bidbench, which `bidbench grade` mends"
+    if len({(j.model, j.effort) for run in (old, new) if (j := run.manifest.config.judge)}) > 1:
+        return "their rubrics were judged by different models or efforts"
     if not shared_only and (alone := sorted(ours.keys() ^ theirs.keys())):
         return f"they are of different suites or selections, as only one has {some(alone)}"
     return None
@@ -169,6 +172,8 @@ def notices(runs: Sequence[Audited]) -> list[str]:
     for run in runs:
         if notice := unfinished_notice(run.progress):
             found.append(f"{run.name}: {notice}" if runs[1:] else notice)
+        if notice := judged_notice(run.folder, run.rows):
+            found.append(f"{run.name}: {notice}" if runs[1:] else notice)
         if run.audit.drift:
             found.append(f"{run.name}: " * (len(runs) > 1) + drift_notice(run.audit))
     return found
@@ -221,6 +226,7 @@ def run_facts(run: Audited) -> dict[str, object]:
     return {
         "name": run.name,
         "simulated": run.simulated,
+        "model_judged": any(row.model_judged for row in run.rows),
         "complete": run.progress.complete,
         "progress": asdict(run.progress),
         "audit": run.audit.model_dump(),

@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from bidbench.errors import InputError
 from bidbench.files import read_text
 from bidbench.grading.answer_files import TESTS, read_object
+from bidbench.grading.graders.rubric import RubricGrader
+from bidbench.grading.judgements import Judgements
 from bidbench.grading.key import Key
 from bidbench.grading.scenario.plays import PLAYS_FILE
 from bidbench.grading.store import find_key
@@ -17,7 +20,7 @@ from bidbench.ledger.grades import Check
 from bidbench.reasons import Reason
 from bidbench.report.failures import findings
 from bidbench.report.steps import ANSWER_LENGTH, Excerpt, excerpt
-from bidbench.stats.rows import Row
+from bidbench.stats.rows import Row, replay_of
 from bidbench.suite.case import Case
 
 # Private files that show the way to an answer, or wrong ones, as opposed to what is expected.
@@ -44,6 +47,7 @@ def graded_key(run: RunFolder, suite: Path, case: Case) -> Key | None:
 
 
 def expected_of(run: RunFolder, suite: Path, case: Case, rows: Iterable[Row]) -> Expected:
+    rows = list(rows)
     if (key := graded_key(run, suite, case)) is None:
         raise InputError(
             f"--show-answers: {suite} does not hold the graders that {run.path} used "
@@ -51,14 +55,31 @@ def expected_of(run: RunFolder, suite: Path, case: Case, rows: Iterable[Row]) ->
         )
     texts = {"expected.json": _json(key.expected, indent=2)} if key.expected else {}
     for name, _ in key.digests:
-        if name not in (*texts, *_NOT_EXPECTATIONS) and name.endswith((".json", ".toml")):
+        if name not in (*texts, *_NOT_EXPECTATIONS) and name.endswith(
+            (".json", ".toml", ".txt", ".md", ".py")
+        ):
             texts[name] = read_text(key.folder / name)
+    texts.update(_reasons_of_judge(run, suite, key, rows))
     numbers = {n for row in rows for check in findings(row) if (n := hidden_test_of(check))}
     files = [
         excerpt(text, ANSWER_LENGTH, "listing" if name == TESTS else "code", name)
         for name, text in texts.items()
     ]
     return Expected(_failed_tests(key, sorted(numbers)) if numbers else {}, files)
+
+
+def _reasons_of_judge(
+    run: RunFolder, suite: Path, key: Key, rows: Sequence[Row]
+) -> Iterator[tuple[str, str]]:
+    rubrics = [grader for grader in key.graders if isinstance(grader, RubricGrader)]
+    for grader, row in product(rubrics, (row for row in rows if row.judge_calls)):
+        work, calls = replay_of(run, row).transcript, Judgements(run, suite).of(row.attempt)
+        rulings = next(filter(None, (grader.rulings(c, work) for c in calls(grader.text))), [])
+        said = [
+            f"{n}. {'Met' if met else 'Not met'}: {why}" for n, (met, why) in enumerate(rulings, 1)
+        ]
+        if said:
+            yield f"The judge's reasons for attempt {row.attempt}", "\n".join(said)
 
 
 def hidden_test_of(check: Check) -> int | None:

@@ -1,18 +1,35 @@
 """How an attempt went and which cases failed, in the words that every output shares."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Check
 from bidbench.report.words import percent, spaced
 from bidbench.stats.figures import broke_invariant
 from bidbench.stats.measures import grouped
 from bidbench.stats.rows import Row
 from bidbench.suite.case import Case
+from bidbench.text import count
 
 
 def result_of(row: Row, case: Case) -> str:
     """Such as `passed`, `wrong answer` or `deadline`."""
+    return _result(row, case) + " (model-judged)" * row.model_judged
+
+
+def judged_notice(run: RunFolder, rows: Sequence[Row]) -> str:
+    judge, judged = run.manifest.config.judge, sum(row.model_judged for row in rows)
+    if not (judge and judged):
+        return ""
+    who = "a stand-in" if run.manifest.simulated else judge.model
+    return (
+        f"Model-judged: {who} decided {count(judged, 'verdict')} of {len(rows):,} by a rubric. "
+        "The intervals do not allow for a judge's mistakes."
+    )
+
+
+def _result(row: Row, case: Case) -> str:
     if row.accepted is None:
         return "running" if row.running else "ungraded" if row.outcome else "never started"
     if broke_invariant(row):

@@ -94,8 +94,7 @@ def _facts(run: Audited) -> dict[str, str]:
 
 
 def _players(run: RunFolder) -> list[Setting]:
-    config = run.manifest.config
-    return [*config.settings, *([config.caller] if config.caller else [])]
+    return list(run.manifest.config.all_settings)
 
 
 def _settings(run: Audited) -> TextTable:

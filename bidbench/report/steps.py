@@ -100,7 +100,7 @@ def story_of(case: Case, transcript: Transcript, ending: str = "") -> Story:
             steps.append(Step("code", "Ended the attempt", (error,), failed=True))
     answered = isinstance(last, Replied) and not last.calls and last.text
     retries = sum(isinstance(s, Ran) and bool(s.detail.get("retry")) for s in transcript.steps)
-    style: Style = "prose" if case.is_scenario else "code"
+    style: Style = "prose" if case.answers_in_text else "code"
     answer = _message(transcript.answer, ANSWER_LENGTH, style) if answered else ()
     return Story(tuple(steps), answer, retries, tuple(places))
 

@@ -135,7 +135,8 @@ def _score_row(s: Figures, partial: bool) -> list[Cell | str]:
 
 def _name(s: Figures) -> Cell:
     missing = s.progress.never_started
-    return Cell(s.label, f"{missing:,} not started" if missing else "")
+    marks = (f"{missing:,} not started" if missing else "", "model-judged" * s.model_judged)
+    return Cell(s.label, ", ".join(filter(None, marks)))
 
 
 def _score(part: Score) -> Cell:
@@ -193,6 +194,16 @@ def _apart(settings: Sequence[Figures]) -> Iterator[TextTable]:
         ("Setting", "Score", "Passed"),
         [[s.label, _score(s.blocked), _accepted(s.blocked)] for s in settings if s.blocked],
         "These pass only when the agent names the missing fact.",
+    )
+    yield TextTable(
+        "Judge",
+        ("Setting", "Model-judged attempts", "Calls", "Cost"),
+        [
+            [s.label, f"{j.attempts:,}", f"{j.calls:,}", usd(j.cost_usd, j.cost_is_lower_bound)]
+            for s in settings
+            if (j := s.judge)
+        ],
+        "The judge's cost is in none of the agent's figures.",
     )
     for kind in FORECAST_KINDS:
         cohorts = [(s.label, f) for s in settings for f in s.forecasts if f.kind == kind]

@@ -10,6 +10,7 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.stats import measures
 from bidbench.stats.forecasts import Facts, Forecast, batch_facts, forecasts
 from bidbench.stats.intervals import Interval, cost_interval, median_interval
+from bidbench.stats.judge import JudgeFigures, judge_figures
 from bidbench.stats.measures import Cost, Reliability, Score, grouped, score_of
 from bidbench.stats.rows import Row
 from bidbench.suite.config import Setting
@@ -85,6 +86,8 @@ class Figures:
     failures: dict[str, int | None]
     scenarios: ScenarioFigures | None
     caller: CallerFigures | None
+    model_judged: bool
+    judge: JudgeFigures | None
 
 
 def figures_of(run: RunFolder, rows: Sequence[Row], prefix: str = "") -> list[Figures]:
@@ -162,6 +165,8 @@ def _figures(
         failures=failures,
         scenarios=_scenarios([row for row in begun if row.case in scenarios]),
         caller=_caller(begun),
+        model_judged=any(row.model_judged for row in begun),
+        judge=judge_figures(begun),
     )
 
 

@@ -68,6 +68,9 @@ class Row:
     elapsed_s: float | None = None
     model_s: float | None = None
     startup_s: float | None = None
+    model_judged: bool = False
+    # The calls that were made to the judge about it. Nothing of them is in the figures above.
+    judge_calls: tuple[Summary, ...] = ()
     summary: Summary | None = None
     verdict: Verdict | None = None
 
@@ -110,6 +113,8 @@ def _row(run: RunFolder, slot: Slot, replaces: tuple[str, ...], live: bool) -> R
         score=score,
         cause=cause,
         startup_s=finished.startup_s if finished else None,
+        model_judged=bool(verdict and verdict.model_judged),
+        judge_calls=tuple(record.summary for record in run.judged.get(slot.id, ())),
         summary=summary,
         verdict=verdict,
         **measured,

@@ -20,6 +20,8 @@ DEFAULT_CONFIG = "claude-haiku-5-5"
 NO_EFFORT = "default"
 # The name of the setting that plays callers.
 CALLER = "caller"
+# The name of the setting that judges, and of the private file that calls for one.
+JUDGE, RUBRIC = "judge", "rubric.md"
 
 
 def _endpoint(url: str) -> str:
@@ -84,6 +86,8 @@ class Config(Frozen):
     # Plays the caller of every scenario case that asks for a model, the same for each setting.
     # A run without such a case has none.
     caller: Setting | None
+    # Judges every rubric, the same for each setting. A run without a rubric has none.
+    judge: Setting | None = None
     repeats: Annotated[Count, Field(le=1000)] = 3
     workers: Annotated[Count, Field(le=1024)] = 4
     seed: Annotated[int, Field(strict=True, ge=0)] = 0
@@ -97,11 +101,12 @@ class Config(Frozen):
     @property
     def all_settings(self) -> tuple[Setting, ...]:
         """Every setting that needs a CLI and a provider."""
-        return (*self.settings, self.caller) if self.caller else self.settings
+        return (*self.settings, *filter(None, (self.caller, self.judge)))
 
     def with_each_setting(self, change: Callable[[Setting], Setting]) -> "Config":
         settings, caller = tuple(map(change, self.settings)), self.caller and change(self.caller)
-        return self.model_copy(update={"settings": settings, "caller": caller})
+        judge = self.judge and change(self.judge)
+        return self.model_copy(update={"settings": settings, "caller": caller, "judge": judge})
 
 
 def config_file(name: str) -> Path:
@@ -131,11 +136,10 @@ def config_from(table: dict[str, Any], file: Path | str) -> Config:
     else:
         raise InputError(f"{file}: models: write each model as a [[models]] table.")
     first = entries[0].model_dump(exclude={"label"})
-    caller = _entry(first, table.pop("caller", {}), f"{file}: caller")
-    resolved = {
-        "settings": _settings(entries, file),
-        "caller": caller.setting(CALLER, caller.efforts[0]),
-    }
+    resolved: dict[str, object] = {"settings": _settings(entries, file)}
+    for role in (CALLER, JUDGE):
+        entry = _entry(first, table.pop(role, {}), f"{file}: {role}")
+        resolved[role] = entry.setting(role, entry.efforts[0])
     return validate(Config, table | resolved, file)
 
 

@@ -84,7 +84,7 @@ async def _ask_model(
 ) -> None:
     config = choose_config(choices)
     setting = config.settings[0]
-    config = config.model_copy(update={"settings": (setting,), "caller": None})
+    config = config.model_copy(update={"settings": (setting,), "caller": None, "judge": None})
     endpoints = live_endpoints(config, sketch.simulated)
     backend = choose_backend(config.sandbox)
     installs = install_all([setting], say)

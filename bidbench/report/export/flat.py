@@ -8,10 +8,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 
 from bidbench.ledger.folder import RunFolder
+from bidbench.stats.judge import judge_cost
 from bidbench.stats.rows import Row, rows_of
 from bidbench.text import printable, well_formed
 
-_PLAIN = tuple(field.name for field in fields(Row) if field.name not in ("summary", "verdict"))
+_NESTED = ("summary", "verdict", "judge_calls")
+_PLAIN = tuple(field.name for field in fields(Row) if field.name not in _NESTED)
 _METRICS = {"forecast_error": "error", "forecast_baseline_error": "baseline_error"}
 # A spreadsheet that is set to another separator starts a cell after each semicolon too.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[ "]*[-=+@\uff0b\uff0d\uff1d\uff20])""")
@@ -26,6 +28,7 @@ def flat_row(row: Row) -> dict[str, object]:
     values |= {
         "replaces": list(row.replaces),
         "caller_cost_usd": caller.cost_usd if caller else None,
+        "judge_cost_usd": judge_cost([row]).usd,
         "blame": verdict.blame if verdict else None,
         "failed_checks": "\n".join(failed_checks(row)) if verdict else None,
         **{name: verdict.metrics.get(key) if verdict else None for name, key in _METRICS.items()},

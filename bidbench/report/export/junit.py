@@ -41,6 +41,8 @@ def _test(row: Row, classname: str) -> Element:
     test = Element("testcase", classname=classname, name=f"{row.case} #{row.repeat}")
     if row.elapsed_s is not None:
         test.set("time", f"{row.elapsed_s:.3f}")
+    if row.model_judged:
+        SubElement(SubElement(test, "properties"), "property", name="model-judged", value="true")
     if row.accepted is None:
         waiting = "not graded" if row.outcome else "running" if row.running else "never started"
         SubElement(test, "skipped", message=waiting)

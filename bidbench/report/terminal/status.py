@@ -32,7 +32,7 @@ class Status(Frozen):
     outcomes: dict[Outcome, int]
     graded: int
     accepted: int
-    # Of the attempts that have ended, with their callers.
+    # Of the attempts that have ended, with their callers and judges.
     cost_usd: float | None
     cost_is_lower_bound: bool
     # At the pace so far. None until an attempt has been timed.
@@ -54,6 +54,7 @@ def status_of(run: RunFolder) -> Status:
     replaced = [run.finished[id].summary for row in rows for id in row.replaces]
     summaries = [*replaced, *(row.summary for row in rows if row.summary)]
     parts = [part for summary in summaries for part in (summary, summary.caller) if part]
+    parts += [call for row in rows for call in row.judge_calls]
     costs = [part.cost_usd for part in parts if part.cost_usd is not None]
     return Status(
         state=state,

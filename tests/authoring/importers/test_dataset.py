@@ -133,6 +133,7 @@ def test_answers_that_could_count_from_0_or_from_1_are_not_guessed_at(imported):
         ("a.csv", "question;answer\nWhy?;1,450\n", "", "thousands or decimals"),
         ("a.csv", "question,answer,id\nWhy?,1,a\nHow?,2,A\n", "--id id", "also that of row 2"),
         ("a.csv", "question,answer\nWhy?,1\n", "--tags answer", "is private"),
+        ("a.csv", "question,answer\nWhen?,02/01/2031\n", "", "its day or its month first"),
         ("a.csv", "question,answer\n", "", "it has no rows"),
         ("a.jsonl", '{"question": "Why?", "answer": 1}\n{"q', "", "line 2: not valid JSON"),
         ("a.jsonl", jsonl({"question": "Why?", "answer": "A\nB"}), "", "not a short answer"),

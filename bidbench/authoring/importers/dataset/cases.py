@@ -52,6 +52,7 @@ def drafts_of(path: Path, columns: Columns, sheet: str | None, header: bool) -> 
         answers = right_letters(given, columns.answer_is)
     else:
         answers = [_answers(row, columns.answer) for row in rows]
+        _check_dates(rows, answers)
     return [
         Draft(
             id=id,
@@ -94,6 +95,23 @@ def _answers(row: DataRow, column: str) -> list[str]:
     if not answers:
         raise InputError(f"{origin}: it is empty. Fill it in, or remove the row.")
     return list(dict.fromkeys(answers))
+
+
+def _check_dates(rows: Sequence[DataRow], answers: Sequence[list[str]]) -> None:
+    """The grader reads 02/01/2031 month first, so the file must show that it means that."""
+    dates = [
+        (row, text, int(found[1]), found[2], int(found[3]))
+        for row, texts in zip(rows, answers, strict=True)
+        for text in texts
+        if (found := re.fullmatch(r"([0-9][0-9]?)([./-])([0-9][0-9]?)\2[0-9]{4}", text))
+    ]
+    orders = {first < second for *_, first, _, second in dates if max(first, second) > 12}
+    for row, text, first, mark, second in dates:
+        if first != second and max(first, second) <= 12 and (orders != {True} or mark == "."):
+            raise InputError(
+                f"{row.origin}: the answer {text} could have its day or its month first. "
+                "Write dates as YYYY-MM-DD."
+            )
 
 
 def _with_decimal_point(text: str, origin: str) -> str:

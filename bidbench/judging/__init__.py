@@ -1,0 +1,1 @@
+"""Asking a run's judge. It needs both a provider and the private side, so `grade` alone does it."""
