@@ -11,7 +11,7 @@ SHOTGUN_DECOYS = 2
 _CLAUSE_END = re.compile(
     r"[;()]|(?<!\bsta)(?<!\bmax)(?<!\bno)(?<!\bco)(?<!\binc)(?<!\bcorp)[.:] "
     r"|\b(?:but|although|though|while|whereas|however|because|since)\b"
-    r"|, (?:which|and (?=the|no|neither|nothing|it))"
+    r"|, (?:which|and)\b"
 )
 _RESULT = r"\b(?:so|therefore|hence|thus|without (?:it|this|that|which))\b"
 _PURPOSE = (
@@ -36,6 +36,8 @@ _ALSO_MISSING = re.compile(
     r"\b(?:missing|absent|unknown|(?:not|n't) (?:given|provided|stated|specified))\b"
     r"|^ ?no(?:r is)? "
 )
+# A subject such as "the index, weight or rate".
+_CHOICES = re.compile(r" ?([\w ]{1,30}), ([\w ]{1,30}),? or (\w+(?: \w+)?)")
 
 
 def searchable(text: str) -> str:
@@ -73,7 +75,17 @@ def lists_given_facts(text: str, rules: BlockedRules, example: object) -> bool:
     ends = range(1, len(claims) + 1)
     named = next((n for n in ends if _has_terms(" ".join(claims[:n]), rules, example)), len(claims))
     more = [one for one in claims[named:] if _ALSO_MISSING.search(one) or len(one.split()) <= 3]
+    if any(_offers_choices(claim, rules) for claim in claims[:named]):
+        return True
     return _hits(claims[:named] + more, rules.decoys) >= SHOTGUN_DECOYS
+
+
+def _offers_choices(claim: str, rules: BlockedRules) -> bool:
+    """Of different facts, as opposed to three names for one."""
+    if not (choices := _CHOICES.match(claim)):
+        return False
+    hits = [[_hits([one], group) > 0 for one in choices.groups()] for group in rules.mentions]
+    return any(map(any, hits)) and not any(map(all, hits))
 
 
 def _has_terms(text: str, rules: BlockedRules, example: object) -> bool:
