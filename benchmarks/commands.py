@@ -8,10 +8,10 @@ from datetime import date, timedelta
 from hashlib import sha256
 
 from benchmarks.stage import stage
-from bidbench.controller.plan import schedule
 from bidbench.ledger.blobs import BLOBS
 from bidbench.ledger.events import Aside, Entry
 from bidbench.ledger.evidence import Encoder
+from bidbench.ledger.extension import order_of_attempts
 from bidbench.ledger.folder import RunFolder, case_file, evidence_file
 from bidbench.ledger.records import Opened, Started
 from bidbench.ledger.writer import create_run, take_run
@@ -22,7 +22,7 @@ def inflate(source, path, times):
     run = RunFolder(source)
     repeats = run.manifest.config.repeats
     config = run.manifest.config.model_copy(update={"repeats": repeats * times})
-    order = tuple(schedule(config, list(run.cases)))
+    order = tuple(order_of_attempts(config, list(run.cases)))
     manifest = run.manifest.model_copy(update={"config": config, "schedule": order})
     originals = {slot[1:]: run.finished[slot.id] for slot in run.schedule.slots.values()}
     files = manifest.case_files.items()

@@ -10,8 +10,12 @@ from bidbench.grading.run import differing_fields
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Canary, Opened
 from bidbench.plugins import adapter
+from bidbench.stats.measures import grouped
+from bidbench.stats.rows import REPLACE_LOST, rows_of
 from bidbench.suite.load import case_folders
 from bidbench.text import some
+
+_LOST_PERCENT = 2
 
 
 def check_complete(run: RunFolder, graded: Collection[str], found: Findings) -> None:
@@ -28,6 +32,24 @@ def check_complete(run: RunFolder, graded: Collection[str], found: Findings) -> 
     if ungraded := sum(attempt not in graded for attempt in run.finished):
         found.missing.append(
             f"Not graded: {ungraded:,} of {scheduled:,} attempts. `bidbench grade` grades them."
+        )
+
+
+def check_lost(run: RunFolder, found: Findings) -> None:
+    """A run of format 1 began under no such rule."""
+    settings = grouped(rows_of(run), lambda row: row.setting)
+    lost = {name: sum(row.lost for row in rows) for name, rows in settings.items()}
+    said = {name: f"{lost[name]:,} of {len(rows):,} in {name}" for name, rows in settings.items()}
+    over = [name for name, rows in settings.items() if 100 * lost[name] > _LOST_PERCENT * len(rows)]
+    if over and run.manifest.format > 1:
+        found.missing.append(
+            f"Over {_LOST_PERCENT}% of a setting's attempts were lost: "
+            f"{some([said[name] for name in over])}. {REPLACE_LOST}"
+        )
+    elif any(lost.values()):
+        found.notes.append(
+            "Lost attempts make a score a lower bound: "
+            f"{some([said[name] for name in settings if lost[name]])}. {REPLACE_LOST}"
         )
 
 

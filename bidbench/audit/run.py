@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from bidbench.audit import files, plan, publishability, verdicts
+from bidbench.audit import files, plan, publishability, reviews, verdicts
 from bidbench.audit.fidelity import Given
 from bidbench.audit.findings import Audit, Findings
 from bidbench.audit.judge import JudgeAudit
@@ -50,6 +50,9 @@ def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None 
     _check_attempts(run, suite, passes, visit, found)
     publishability.check_method(run, _proven_settings(run, found), found)
     publishability.check_complete(run, passes[-1].grades.verdicts if passes else (), found)
+    if not found.faults:
+        publishability.check_lost(run, found)
+        reviews.check_reviews(run, found)
     publishability.describe_conditions(run, found)
     publishability.describe_prompts(run, found)
     return found.audit(run.chain.head, verdicts.describe_passes(run, suite, passes, found))

@@ -1,6 +1,5 @@
 """What a run would do: its settings, its cases and their order."""
 
-import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,8 @@ from bidbench.agents import find_agent
 from bidbench.controller.models import config_for_models, with_listed_prices
 from bidbench.environments import prompts_for
 from bidbench.errors import InputError
+from bidbench.ledger.extension import order_of_attempts
+from bidbench.ledger.manifest import MAX_ATTEMPTS
 from bidbench.model import validate
 from bidbench.paths import BUNDLED
 from bidbench.suite.case import Case
@@ -24,8 +25,6 @@ from bidbench.suite.config import (
 )
 from bidbench.suite.load import load_cases
 from bidbench.suite.prompts import Prompts
-
-MAX_ATTEMPTS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def make_plan(choices: Choices) -> Plan:
         if (reasons := _misfits(setting, cases))
     }
     prompts = {case.id: prompts_for(case, config.budgets) for case in cases}
-    return Plan(config, suite, cases, prompts, schedule(config, list(prompts)), unshowable)
+    return Plan(config, suite, cases, prompts, order_of_attempts(config, list(prompts)), unshowable)
 
 
 def _has_rubric(suite: Path, cases: Sequence[Case]) -> bool:
@@ -118,25 +117,6 @@ def with_base_url(config: Config, url: str | None, otherwise: Mapping[str, str])
         return validate(Setting, setting.model_dump() | {"base_url": base_url}, "--base-url")
 
     return config.with_each_setting(moved)
-
-
-def schedule(config: Config, case_ids: Sequence[str]) -> list[tuple[str, str, int]]:
-    """Each repeat takes the cases in a new order, and each case its settings back to back in a new
-    order. So drift in the provider falls on all settings alike, and a run that stops early is
-    still balanced."""
-    rng = random.Random(config.seed)
-
-    def shuffled(names: Sequence[str]) -> list[str]:
-        # Only `random()` is promised to give the same numbers on every Python.
-        return sorted(names, key=lambda _: rng.random())
-
-    settings = [setting.name for setting in config.settings]
-    return [
-        (setting, case, repeat)
-        for repeat in range(1, config.repeats + 1)
-        for case in shuffled(case_ids)
-        for setting in shuffled(settings)
-    ]
 
 
 def _check(setting: Setting, file: Path) -> None:

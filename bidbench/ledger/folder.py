@@ -5,6 +5,7 @@ The version is read first. Whatever an older format wrote is upgraded in memory,
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from functools import cache, cached_property
 from hashlib import sha256
 from itertools import islice
@@ -19,12 +20,22 @@ from bidbench.ledger.blobs import blob_file, text_of_blob
 from bidbench.ledger.chain import Chain
 from bidbench.ledger.events import Entry
 from bidbench.ledger.evidence import decode
+from bidbench.ledger.extension import extended, extension_fault
 from bidbench.ledger.format1.grades import GradesV1, upgrade_grades
 from bidbench.ledger.format1.prompts import prompts_of_format_1
 from bidbench.ledger.format1.records import EventUpgrade, upgrade_record
 from bidbench.ledger.grades import Grades
 from bidbench.ledger.manifest import FORMAT, Manifest
-from bidbench.ledger.records import Finished, Graded, Judged, Record, Sealing, Started, Upgraded
+from bidbench.ledger.records import (
+    Extended,
+    Finished,
+    Graded,
+    Judged,
+    Record,
+    Sealing,
+    Started,
+    Upgraded,
+)
 from bidbench.ledger.schedule import Schedule
 from bidbench.ledger.suite_place import find_suite
 from bidbench.model import M, validate
@@ -64,29 +75,47 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.chain = Chain()
+        self._files_of_format_1: set[str] = set()
+        self._frozen: dict[str, tuple[Case, Prompts | None]] = {}
+        lines = self.chain.read(ledger_of(path))
+        first = next(lines, {})
+        self._first_manifest = self._read_manifest(first)
+        self._begin()
+        self.add(self._record(first))
+        for fields in lines:
+            self.add(self._record(fields))
+
+    def _begin(self) -> None:
+        # With each extension of the run folded in.
+        self.manifest = self._first_manifest
         self.records: list[Record] = []
         # Line number to why its record can't follow from the ones before it.
         self.out_of_order: dict[int, str] = {}
         # Attempt to the calls that were made to the judge about it.
         self.judged: dict[str, list[Judged]] = {}
-        self._files_of_format_1: set[str] = set()
-        self._frozen: dict[str, tuple[Case, Prompts | None]] = {}
-        lines = self.chain.read(ledger_of(path))
-        first = next(lines, {})
-        self.manifest = self._read_manifest(first)
         # The format of the latest record.
         self.format = self.manifest.format
-        self.schedule = Schedule(self.manifest.schedule)
+        rule = self.manifest.stop_early
+        self.schedule = Schedule(self.manifest.schedule, rule.rounds if rule else ())
         self.started, self.finished = self.schedule.started, self.schedule.finished
-        self.add(self._record(first))
-        for fields in lines:
-            self.add(self._record(fields))
+        vars(self).pop("grades", None)
+
+    def before_line(self, number: int) -> "RunFolder":
+        """The run as it was before this line of its ledger was written."""
+        earlier = copy(self)
+        earlier._begin()
+        for record in self.records[: number - 1]:
+            earlier.add(record)
+        return earlier
 
     def add(self, record: Record) -> None:
         """Take in the ledger's next record."""
         self.records.append(record)
-        if fault := self.schedule.see(record):
+        fault = self._extend(record) if isinstance(record, Extended) else self.schedule.see(record)
+        if fault:
             self.out_of_order[len(self.records)] = fault
+        if isinstance(record, Graded):
+            vars(self).pop("grades", None)
         if isinstance(record, Upgraded):
             self.format = record.format
         elif isinstance(record, Judged):
@@ -164,6 +193,15 @@ class RunFolder:
                 raise CheckFailedError(f"{path}: its line ends were converted. {LINE_ENDS_ADVICE}.")
             raise CheckFailedError(f"{path}: changed since it was recorded.")
         return data
+
+    def _extend(self, record: Extended) -> str | None:
+        if self.schedule.unstarted() or self.schedule.unsealed():
+            return "the run is extended before it has finished"
+        if fault := extension_fault(self.manifest, record):
+            return fault
+        known, self.manifest = len(self.manifest.schedule), extended(self.manifest, record)
+        self.schedule.extend(self.manifest.schedule[known:])
+        return None
 
     def _decoded(self, file: str, data: bytes) -> Iterator[Entry]:
         if file in self._files_of_format_1:

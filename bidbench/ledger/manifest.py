@@ -6,6 +6,7 @@ from bidbench.model import Frozen
 from bidbench.suite.config import Config, Subject
 
 FORMAT = 2
+MAX_ATTEMPTS = 1_000_000
 
 
 class Traits(Frozen):
@@ -47,6 +48,18 @@ class Build(Frozen):
     traits: Traits
 
 
+class StopRule(Frozen):
+    """When --stop-early reviews the scores, and what it takes to drop a setting."""
+
+    # How many blocks have been run by each review. A block is one repeat of one case.
+    rounds: tuple[int, ...]
+    # The chance to err on one side at each review and in the final report, shared by the pairs.
+    review_tail: float
+    final_tail: float
+    # No setting is dropped that trails by this or less.
+    margin: float
+
+
 class Manifest(Frozen):
     # The format that the run began in.
     format: int
@@ -69,6 +82,7 @@ class Manifest(Frozen):
     unshowable: dict[str, dict[str, str]]
     # Setting, case and repeat (from 1), in the order of dispatch. `Schedule` begins from this.
     schedule: tuple[tuple[str, str, int], ...]
+    stop_early: StopRule | None = None
 
     def build(self, subject: Subject) -> Build:
         wanted = subject.agent, subject.version

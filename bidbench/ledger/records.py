@@ -8,6 +8,7 @@ from pydantic import Field
 from bidbench.ledger.outcomes import OUTCOMES, Outcome
 from bidbench.model import Frozen
 from bidbench.reasons import Reason
+from bidbench.suite.config import Setting
 
 
 def now() -> str:
@@ -165,6 +166,25 @@ class Replaced(_Record):
     attempts: tuple[str, ...]
 
 
+class Reviewed(_Record):
+    """A round of --stop-early ended, and its rule was applied to the latest grades."""
+
+    kind: Literal["reviewed"] = "reviewed"
+    # Each setting that is run no further, to the one that beat it.
+    dropped: dict[str, str]
+
+
+class Extended(_Record):
+    """A finished run was given more repeats, more settings or both."""
+
+    kind: Literal["extended"] = "extended"
+    # In all.
+    repeats: Annotated[int, Field(ge=1, le=1000)]
+    settings: tuple[Setting, ...]
+    # As in the manifest, for these settings.
+    unshowable: dict[str, dict[str, str]]
+
+
 class Paused(_Record):
     kind: Literal["paused"] = "paused"
     reason: Reason
@@ -207,6 +227,8 @@ Record = Annotated[
     | Started
     | Finished
     | Replaced
+    | Reviewed
+    | Extended
     | Paused
     | Closed
     | Repaired

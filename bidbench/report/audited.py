@@ -15,9 +15,10 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
 from bidbench.report.failures import judged_notice
-from bidbench.report.tables import SIMULATED, unfinished_notice
+from bidbench.report.tables import SIMULATED, caveats, unfinished_notice
 from bidbench.stats.figures import Completion, Figures, completion_of, figures_of
-from bidbench.stats.recommendation import MARGIN, Contender, Recommendation, recommend
+from bidbench.stats.pairs import Contender
+from bidbench.stats.recommendation import MARGIN, Recommendation, recommend
 from bidbench.stats.rows import Row, rows_of
 from bidbench.text import some
 
@@ -65,6 +66,9 @@ class Audited:
 
     def rows_of(self, setting: Figures) -> list[Row]:
         return [row for row in self.rows if row.setting == setting.name]
+
+    def contender(self, setting: Figures) -> Contender:
+        return Contender(setting, self.rows_of(setting), self.name)
 
 
 def open_runs(paths: Sequence[Path]) -> list[RunFolder]:
@@ -176,7 +180,7 @@ def notices(runs: Sequence[Audited]) -> list[str]:
             found.append(f"{run.name}: {notice}" if runs[1:] else notice)
         if run.audit.drift:
             found.append(f"{run.name}: " * (len(runs) > 1) + drift_notice(run.audit))
-    return found
+    return [*found, *caveats(all_settings(runs))]
 
 
 def report_notices(runs: Sequence[Audited]) -> list[str]:
@@ -197,7 +201,7 @@ def verdict_lines(runs: Sequence[Audited]) -> list[str]:
 
 def recommendation(runs: Sequence[Audited], margin: float = MARGIN) -> Recommendation | None:
     """Only settings of one suite are ranked."""
-    contenders = [Contender(s, run.rows_of(s)) for run in runs for s in run.settings]
+    contenders = [run.contender(s) for run in runs for s in run.settings]
     return None if first_mismatch(runs) else recommend(contenders, margin)
 
 

@@ -16,17 +16,19 @@ from bidbench.report.audited import (
     run_facts,
     unequal_terms,
 )
+from bidbench.report.recommended import next_step_text
 from bidbench.report.tables import Cell, TextTable
 from bidbench.report.words import NONE, percent, points, seconds, signed, span, usd
-from bidbench.stats import comparisons, measures
-from bidbench.stats.comparisons import Change
+from bidbench.stats import comparisons, luck, measures
 from bidbench.stats.figures import Figures
-from bidbench.stats.intervals import TAIL
+from bidbench.stats.paired import Change
+from bidbench.stats.pairs import Contender, Pair, together
+from bidbench.stats.power import NextStep, next_step
+from bidbench.stats.recommendation import MARGIN
 from bidbench.text import count, some
 
-# Past this, too few samples fall beyond the ends of an adjusted interval.
+# More are too many to read, and slow to weigh together.
 MAX_PAIRS = 300
-Pair = tuple[Figures, Figures]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +46,15 @@ class PairResult:
     chance_of_drop: float
     # Why `--fail-on-regression` fails, if it does.
     regression: str | None
+    # Whether lost attempts decide that. The gate then fails too.
+    regression_is_open: bool
+    # Why, if lost attempts decide the difference in score or the gate.
+    inconclusive: str | None
+    # False if the two ran at different times.
+    interleaved: bool
+    # How often the scores were there to be looked at. The intervals allow for it.
+    looks: int
+    next_step: NextStep | None
     verdict: str
 
 
@@ -54,11 +65,8 @@ class Comparison:
     differences: list[PairResult]
     # The settings of the last run that are not there only as a baseline.
     candidates: list[Figures]
-
-    @property
-    def confidence(self) -> float:
-        """Of each interval, so that all those of one measure hold together 95 times in 100."""
-        return 1 - 2 * TAIL / len(self.pairs)
+    # Of each score interval, so that they all hold together 95 times in 100.
+    confidence: float
 
 
 def compare(
@@ -75,26 +83,30 @@ def compare(
         raise InputError(f"{paths[0]} and {paths[-1]} can't be compared: {why}.{advice}")
     runs = audit_all(folders, suite)
     old, new = runs[0], runs[-1]
-    pairs = _pairs(old, new, baseline, candidate)
+    olds, news = ({s.label: run.contender(s) for s in run.settings} for run in (old, new))
+    pairs = [Pair(olds[a.label], news[b.label]) for a, b in _pairs(old, new, baseline, candidate)]
     if not pairs:
         raise InputError(f"{paths[0]}: one setting is nothing to compare. Give a second run.")
     if len(pairs) > MAX_PAIRS:
         raise InputError(
             f"{len(pairs):,} pairs are over the limit of {MAX_PAIRS}. Give --baseline."
         )
-    tail = TAIL / len(pairs)
+    scores, shared = together(pairs, [pair.score for pair in pairs])
+    costs, _ = together(pairs, [comparisons.in_cost(*pair.rows) for pair in pairs])
+    times, _ = together(pairs, [comparisons.in_latency(*pair.rows) for pair in pairs])
+    everyone = list((olds | news).values())
     differences = [
-        _difference(
-            a.label, b.label, *comparisons.on_shared_cases(old.rows_of(a), new.rows_of(b)), tail
-        )
-        for a, b in pairs
+        _difference(pair, score, cost, time, pair.tail(shared), everyone)
+        for pair, score, cost, time in zip(pairs, scores, costs, times, strict=True)
     ]
     reference = _chosen(old, baseline, "--baseline") if old is new and baseline else []
     candidates = [s for s in _chosen(new, candidate, "--candidate") if s not in reference]
-    return Comparison(runs, pairs, differences, candidates)
+    return Comparison(runs, pairs, differences, candidates, 1 - 2 * shared)
 
 
-def _pairs(old: Audited, new: Audited, baseline: str | None, candidate: str | None) -> list[Pair]:
+def _pairs(
+    old: Audited, new: Audited, baseline: str | None, candidate: str | None
+) -> list[tuple[Figures, Figures]]:
     if old is new and baseline is None and candidate is None:
         return list(combinations(old.settings, 2))
     sides = _chosen(old, baseline, "--baseline"), _chosen(new, candidate, "--candidate")
@@ -114,39 +126,63 @@ def _chosen(run: Audited, name: str | None, option: str) -> list[Figures]:
 
 
 def _difference(
-    baseline: str, candidate: str, old: comparisons.Rows, new: comparisons.Rows, tail: float
+    pair: Pair,
+    score: Change,
+    cost: Change,
+    latency: Change,
+    tail: float,
+    everyone: Sequence[Contender],
 ) -> PairResult:
-    score = comparisons.score_change(old, new, tail)
-    cost, latency = (
-        comparisons.cost_change(old, new, tail),
-        comparisons.latency_change(old, new, tail),
-    )
-    better, worse = comparisons.moved_cases(old, new)
-    chance = comparisons.chance_of_drop(old, new)
-    regression = None
-    if score.direction < 0:
-        regression = "the whole interval is below zero"
-    elif (score.difference or 0) < 0 and chance <= tail:
-        regression = f"on these very cases, luck can't explain the drop (p = {chance:.2g})"
-    elif (score.difference or 0) < 0 and not comparisons.can_show_drop(old, new, tail):
-        regression = "the attempts are too few to put the drop down to luck"
+    (old, new), lucky = pair.rows, measures.if_lost_passed
+    # A drop is claimed only at the candidate's best, and ruled out only at its worst.
+    chance, regression = _regression(old, lucky(new), score.direction < 0, tail)
+    lost = [
+        f"{side.figures.label} lost {count(amount, 'attempt')}"
+        for side, rows in ((pair.baseline, old), (pair.candidate, new))
+        if (amount := sum(row.lost for row in rows))
+    ]
+    could_fall = any(way.change(tail).direction < 0 for way in pair.score.estimates)
+    is_open = bool(lost and not regression and _regression(lucky(old), new, could_fall, tail)[1])
+    why = f"{' and '.join(lost)}, which could decide it" if score.inconclusive or is_open else None
     return PairResult(
-        baseline=baseline,
-        candidate=candidate,
+        baseline=pair.baseline.figures.label,
+        candidate=pair.candidate.figures.label,
         baseline_score=float(measures.balanced_score(old)) if old else None,
         candidate_score=float(measures.balanced_score(new)) if new else None,
         score=score,
         cost_per_100_accepted_usd=cost,
         latency_s=latency,
-        better_cases=better,
-        worse_cases=worse,
+        better_cases=comparisons.worse_cases(new, old),
+        worse_cases=comparisons.worse_cases(old, new),
         chance_of_drop=chance,
         regression=regression,
-        verdict=_verdict(score, cost, latency),
+        regression_is_open=is_open,
+        inconclusive=why,
+        interleaved=pair.interleaved,
+        looks=pair.looks,
+        next_step=None if why else next_step(pair, tail, MARGIN, everyone),
+        verdict=_verdict(score, cost, latency, why),
     )
 
 
-def _verdict(score: Change, cost: Change, latency: Change) -> str:
+def _regression(
+    old: comparisons.Rows, new: comparisons.Rows, below_zero: bool, tail: float
+) -> tuple[float, str | None]:
+    """The chance of so low a score by luck, and why the gate fails if it does."""
+    chance = luck.chance_of_drop(old, new)
+    if not old or round(measures.balanced_score(new) - measures.balanced_score(old), 12) >= 0:
+        return chance, None
+    if below_zero:
+        return chance, "the whole interval is below zero"
+    if chance <= tail:
+        p = f"{'<' if chance == luck.LEAST_CHANCE else '='} {chance:.2g}"
+        return chance, f"on these very cases, luck can't explain the drop (p {p})"
+    if not luck.can_show_drop(old, new, tail):
+        return chance, "the attempts are too few to put the drop down to luck"
+    return chance, None
+
+
+def _verdict(score: Change, cost: Change, latency: Change, inconclusive: str | None) -> str:
     if score.difference is None:
         return (
             "no comparison, as that needs delivery cases in common and a verdict on each attempt."
@@ -157,9 +193,12 @@ def _verdict(score: Change, cost: Change, latency: Change) -> str:
         "cost": (cost, f"costs more{known}", f"costs less{known}"),
         "latency": (latency, "is slower", "is faster"),
     }
+    if inconclusive:
+        del measured["score"]
     shown = [up if c.direction > 0 else down for c, up, down in measured.values() if c.direction]
     unclear = [name for name, (change, *_) in measured.items() if not change.direction]
     parts = [
+        f"inconclusive on score, as {inconclusive}" if inconclusive else "",
         " and ".join(shown),
         f"the data can't tell them apart on {' or '.join(unclear)}" if unclear else "",
     ]
@@ -187,23 +226,31 @@ def comparison_table(comparison: Comparison) -> TextTable:
     widened = f", widened so that all {len(rows)} of a column hold together" if rows[1:] else ""
     note = (
         f"Candidate minus baseline on the same delivery cases, with 95% intervals{widened}. "
-        "Cost leaves out cases with an unknown part, and latency those that either never passed."
+        "Cost leaves out cases with an unknown part or a lost attempt, and latency those that "
+        "either never passed."
     )
+    if any(d.looks > 1 for d in comparison.differences):
+        note += " The intervals allow for the scores having been seen before the run was extended."
+    if any(s.rule_tail for s in all_settings(comparison.runs)):
+        note += " The intervals allow for the reviews of --stop-early."
     header = ("Candidate", "Score", "Cost per 100 passes", "Latency per case")
     return TextTable("Paired differences", header, rows, note)
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
-    for d in comparison.differences:
+    for pair, d in zip(comparison.pairs, comparison.differences, strict=True):
+        old_lost, new_lost = (any(row.lost for row in rows) for rows in pair.rows)
         yield (
-            f"{d.candidate} ({percent(d.candidate_score)}) against "
-            f"{d.baseline} ({percent(d.baseline_score)}): {d.verdict}"
+            f"{d.candidate} ({percent(d.candidate_score, new_lost)}) against "
+            f"{d.baseline} ({percent(d.baseline_score, old_lost)}): {d.verdict}"
         )
+        if d.next_step:
+            yield f"  {next_step_text(d.next_step)}"
         if comparison.runs[1:] or len(comparison.pairs) == 1:
             for way, cases in {"Better": d.better_cases, "Worse": d.worse_cases}.items():
                 if cases:
                     yield f"  {way} on {count(len(cases), 'case')}: {some(cases)}"
-    compared = {setting.label for pair in comparison.pairs for setting in pair}
+    compared = {label for d in comparison.differences for label in (d.baseline, d.candidate)}
     if left_out := [s.label for s in all_settings(comparison.runs) if s.label not in compared]:
         yield f"Not compared: {some(left_out)}."
     yield from unequal_terms(comparison.runs)

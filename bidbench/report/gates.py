@@ -8,6 +8,8 @@ from bidbench.report.compare import Comparison
 from bidbench.report.tables import shortfall
 from bidbench.report.words import percent
 from bidbench.stats.figures import Figures
+from bidbench.stats.rows import REPLACE_LOST
+from bidbench.text import count
 
 
 def parse_score(text: str) -> float:
@@ -39,6 +41,11 @@ def gate_comparison(comparison: Comparison, least: float | None, on_regression: 
                 f"{d.candidate} has regressed from {d.baseline}, {percent(d.baseline_score)} to "
                 f"{percent(d.candidate_score)}: {d.regression}."
             )
+        elif d.regression_is_open:
+            faults.append(
+                f"{d.candidate} against {d.baseline} is inconclusive: {d.inconclusive}. "
+                f"{REPLACE_LOST}"
+            )
         elif d.score.difference is None:
             faults.append(f"{d.candidate} and {d.baseline} have no delivery scores to compare.")
     _fail(faults)
@@ -58,6 +65,12 @@ def _under(settings: Sequence[Figures], least: float) -> Iterator[str]:
     for s in settings:
         if s.delivery_score is None:
             yield f"{s.label} has no delivery score."
+        elif s.delivery_score < least <= (s.delivery.at_most or 0):
+            yield (
+                f"{s.label} is inconclusive: it scores {100 * s.delivery_score:.6g}%, but its "
+                f"{count(s.delivery.lost, 'lost attempt')} could have taken it to "
+                f"{100 * least:.6g}%. {REPLACE_LOST}"
+            )
         elif s.delivery_score < least:
             yield f"{s.label} scores {100 * s.delivery_score:.6g}%, under {100 * least:.6g}%."
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from bidbench.report.words import percent, points, signed, span, usd
 from bidbench.stats.figures import Figures
-from bidbench.stats.recommendation import NextStep, Recommendation
+from bidbench.stats.power import NextStep
+from bidbench.stats.recommendation import Recommendation
+from bidbench.stats.rows import REPLACE_LOST
 from bidbench.text import count, some
 
 
@@ -18,7 +20,9 @@ def headline(found: Recommendation) -> str:
 
 def standing(s: Figures) -> str:
     cost = usd(s.cost_per_100_accepted_usd, s.cost_is_lower_bound)
-    return f"it scores {percent(s.delivery_score)}, and costs {cost} per 100 passes"
+    seen = f" on the {count(len(s.dropped.cases), 'case')} that it saw" if s.dropped else ""
+    score = percent(s.delivery_score, s.delivery.lost)
+    return f"it scores {score}{seen}, and costs {cost} per 100 passes"
 
 
 def explanation(found: Recommendation) -> Sequence[str]:
@@ -28,7 +32,11 @@ def explanation(found: Recommendation) -> Sequence[str]:
         lead = f"{signed(points)(found.lead.difference)} points"
         ends = span(found.lead.ci, signed(points))
         sure = "is real" if found.real else "could be chance"
-        lines.append(f"The difference in score, {lead} ({ends}), {sure}.")
+        if found.lead.inconclusive:
+            sure = "is inconclusive, as lost attempts could decide it"
+        shared = found.setting.dropped or found.runner_up.dropped
+        where = " on the attempts that both made" if shared else ""
+        lines.append(f"The difference in score{where}, {lead} ({ends}), {sure}.")
     if found.setting and found.could_be_worse_by:
         worst = points(found.could_be_worse_by)
         lines.append(f"{found.setting.label} could really be up to {worst} points behind the best.")
@@ -41,15 +49,15 @@ def next_step_text(step: NextStep) -> str:
     def priced(work: str, cost: float | None) -> str:
         return work if cost is None else f"{work} ({usd(cost)})"
 
-    ways = [priced(count(step.more_cases, "more case"), step.more_cases_usd)]
+    ways = [priced(f"about {count(step.more_cases, 'more case')}", step.more_cases_usd)]
     if step.repeats:
         ways.append(priced(f"`bidbench extend RUN --repeats {step.repeats}`", step.repeats_usd))
-    return f"To settle it, it would take about {', or '.join(ways)}."
+    return f"What would likely settle it: {', or '.join(ways)}."
 
 
 def _why(found: Recommendation) -> str:
     if found.setting is None:
-        return "Run `bidbench resume RUN --replace-lost` to replace them."
+        return REPLACE_LOST
     margin = f"{100 * found.margin:g} points"
     if found.setting is found.best:
         return f"It has the highest score, and no cheaper setting is within {margin} of it."

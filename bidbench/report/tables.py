@@ -10,6 +10,7 @@ from bidbench.report.words import NONE, brier, number, percent, seconds, spaced,
 from bidbench.stats.figures import CAUSES, Completion, Figures, tier_order
 from bidbench.stats.forecasts import FORECAST_KINDS, Forecast
 from bidbench.stats.measures import Score
+from bidbench.stats.rows import REPLACE_LOST
 from bidbench.text import count, some
 
 SIMULATED = "Simulated: a scripted stand-in gave the answers, so no figure describes a model."
@@ -62,6 +63,29 @@ def unfinished_notice(progress: Completion) -> str:
     return f"Unfinished: {shortfall(progress)}. {advice}"
 
 
+def caveats(settings: Sequence[Figures]) -> Iterator[str]:
+    """What sets some settings' figures apart from the rest."""
+    if lost := [f"{s.lost:,} in {s.label}" for s in settings if s.lost]:
+        yield (
+            f"Attempts lost to the provider or this machine: {some(lost)}. They count as failures, "
+            f"so those scores are lower bounds. {REPLACE_LOST}"
+        )
+    if dropped := [
+        f"{s.label} after {count(len(s.dropped.cases), 'case')} (by {s.dropped.beaten_by})"
+        for s in settings
+        if s.dropped
+    ]:
+        yield (
+            f"Dropped as clearly beaten: {some(dropped)}. A dropped setting's figures are of the "
+            "cases that it saw."
+        )
+    if later := [s.label for s in settings if not s.interleaved]:
+        yield (
+            f"Added later, and not interleaved with the others: {some(later)}. A change at the "
+            "provider in between would look like a difference."
+        )
+
+
 def summary_tables(settings: Sequence[Figures]) -> list[TextTable]:
     tables = [score_table(settings), failure_table(settings), *_scenarios(settings)]
     return [table for table in (*tables, *_apart(settings)) if table.rows]
@@ -94,6 +118,8 @@ def score_table(settings: Sequence[Figures]) -> TextTable:
         note = f"The score weighs workflows equally. {note}"
     if any(s.cached_cost_is_lower_bound for s in shown):
         note += " ≥ marks a cost of which a part is unknown."
+    if any(s.delivery.lost for s in shown):
+        note += " ≥ marks a score that lost attempts may have lowered."
     if any(s.median_latency_s is not None and not s.latency_ci for s in shown):
         note += " Cost and latency have no interval when the cases are too few or too alike."
     partial = has_partial_credit(shown)
@@ -129,20 +155,25 @@ def _score_row(s: Figures, partial: bool) -> list[Cell | str]:
     latency = Cell(seconds(s.median_latency_s), span(s.latency_ci, seconds) if timed else "")
     passed = _accepted(s.delivery)
     if partial:
-        passed = Cell(percent(pass_rate(s)), f"{passed.text}, {passed.aside}")
+        passed = Cell(percent(pass_rate(s), s.delivery.lost), f"{passed.text}, {passed.aside}")
     return [_name(s), _score(s.delivery), passed, cost, cached, latency]
 
 
 def _name(s: Figures) -> Cell:
     missing = s.progress.never_started
-    marks = (f"{missing:,} not started" if missing else "", "model-judged" * s.model_judged)
+    marks = [
+        f"{missing:,} not started" if missing else "",
+        f"dropped after {count(len(s.dropped.cases), 'case')}" if s.dropped else "",
+        "" if s.interleaved else "not interleaved",
+        "model-judged" * s.model_judged,
+    ]
     return Cell(s.label, ", ".join(filter(None, marks)))
 
 
 def _score(part: Score) -> Cell:
     if part.score is None:
         return Cell(NONE, f"{part.pending:,} without a verdict" if part.pending else "")
-    return Cell(percent(part.score), span(part.ci, percent), part.score)
+    return Cell(percent(part.score, part.lost), span(part.ci, percent), part.score)
 
 
 def _accepted(part: Score) -> Cell:
@@ -157,7 +188,7 @@ def _breakdown(
         if part is None:
             return Cell("")
         size = _accepted(part)
-        return Cell(percent(part.score), f"{size.text}, {size.aside}", part.score)
+        return Cell(percent(part.score, part.lost), f"{size.text}, {size.aside}", part.score)
 
     names = sorted({name for s in settings for name in parts(s)}, key=tier_order)
     rows = [[Cell(s.label), *(cell(parts(s).get(n)) for n in names)] for s in settings if parts(s)]

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from bidbench.report.audited import Audited, all_settings, first_mismatch, recommendation
-from bidbench.stats import comparisons
+from bidbench.report.audited import Audited, all_settings, recommendation
 from bidbench.stats.figures import Figures
-from bidbench.stats.intervals import TAIL
 from bidbench.stats.recommendation import MARGIN, Recommendation, rankable_cost
 from bidbench.text import count, some
 
@@ -23,17 +21,17 @@ class Tradeoffs:
 
 
 def tradeoffs(runs: Sequence[Audited], margin: float = MARGIN) -> Tradeoffs:
-    """Only finished settings of one suite are ranked."""
-    ranked = [s for s in all_settings(runs) if s.progress.complete and s.delivery_score]
-    finished = [s for s in all_settings(runs) if s.progress.complete and s.workflows]
-    if len(finished) < 2 or not ranked or first_mismatch(runs):
+    """Only finished settings of one suite are ranked, and no dropped one is on a frontier."""
+    if (found := recommendation(runs, margin)) is None:
         return Tradeoffs([], [], "")
-    by_cost = frontier(ranked, rankable_cost)
-    by_latency = frontier(ranked, lambda s: s.median_latency_s)
-    top = max([*reversed(by_cost), *ranked], key=lambda s: s.delivery_score or 0)
-    labels = ([s.label for s in best] for best in (by_cost, by_latency))
-    reading, found = _reading(runs, finished, top), recommendation(runs, margin)
-    return Tradeoffs(next(labels), next(labels), reading, found)
+    ranked = [
+        s for s in all_settings(runs) if s.progress.complete and s.delivery_score and not s.dropped
+    ]
+    on_cost, on_latency = (
+        [s.label for s in frontier(ranked, measure)]
+        for measure in (rankable_cost, lambda s: s.median_latency_s)
+    )
+    return Tradeoffs(on_cost, on_latency, _reading(found), found)
 
 
 def frontier(settings: Sequence[Figures], measure: Measure) -> list[Figures]:
@@ -46,20 +44,13 @@ def frontier(settings: Sequence[Figures], measure: Measure) -> list[Figures]:
     return [setting for *_, setting in best]
 
 
-def _reading(runs: Sequence[Audited], settings: Sequence[Figures], top: Figures) -> str:
-    rows = {s.label: run.rows_of(s) for run in runs for s in run.settings}
-    # The setting that is truly best could look behind any one of the others by chance.
-    tail = TAIL / (len(settings) - 1)
-
-    def is_behind(s: Figures) -> bool:
-        shared = comparisons.on_shared_cases(rows[s.label], rows[top.label])
-        return comparisons.score_change(*shared, tail).direction > 0
-
-    close = [s for s in settings if s is not top and not is_behind(s)]
-    cases = count(top.delivery.cases, "case")
-    if not close:
-        return f"On {cases}, {top.label} scores higher than every other setting, beyond chance."
+def _reading(found: Recommendation | None) -> str:
+    if found is None:
+        return ""
+    top, cases = found.best.label, count(found.best.delivery.cases, "case")
+    if not found.close_to_best:
+        return f"On {cases}, {top} scores higher than every other setting, beyond chance."
     return (
-        f"On {cases}, the data can't tell the score of {top.label} apart from that of "
-        f"{some([s.label for s in close], 8)}. That does not make them equal."
+        f"On {cases}, the data can't tell the score of {top} apart from that of "
+        f"{some(found.close_to_best, 8)}. That does not make them equal."
     )

@@ -6,11 +6,12 @@ from math import floor, log10
 NONE = "n/a"
 
 
-def percent(share: float | None) -> str:
+def percent(share: float | None, lower_bound: object = False) -> str:
     if share is None:
         return NONE
     # Only a perfect score reads as 100%, and only a zero one as 0%.
-    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+    shown = min(max(share, 0.001), 0.999) if 0 < share < 1 else share
+    return f"{'≥' if lower_bound else ''}{shown:.1%}"
 
 
 def brier(score: float | None) -> str:

@@ -1,37 +1,39 @@
 """Differences between two settings, on the delivery cases that both attempted."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from math import comb, prod
+from dataclasses import dataclass, replace
+from itertools import product
 from statistics import median
 
 import numpy as np
 
-from bidbench.stats import intervals, measures
-from bidbench.stats.intervals import Interval
-from bidbench.stats.measures import clusters, grouped, latencies, mean_score, wins
+from bidbench.stats import measures, paired
+from bidbench.stats.critical import shared_tail
+from bidbench.stats.intervals import TAIL
+from bidbench.stats.measures import by_case, clusters, if_lost_passed, latencies, total_score
+from bidbench.stats.paired import Change, Estimate
 from bidbench.stats.rows import Row
 
 Rows = Sequence[Row]
-# The exact test counts ways, so it takes partial credit to the nearest twentieth.
-_CREDIT_STEPS = 20
 
 
 @dataclass(frozen=True)
-class Change:
-    """Candidate minus baseline."""
+class Difference:
+    """A measure's difference, before the level of its interval is chosen."""
 
-    # How many it rests on, with the variants of a case as one.
-    cases: int = 0
-    difference: float | None = None
-    ci: Interval | None = None
+    # The cases that it rests on, in the order of each estimate's arrays.
+    cases: Sequence[str] = ()
+    # With lost attempts as failures, and then with those of either side or both as passes.
+    estimates: Sequence[Estimate] = ()
 
-    @property
-    def direction(self) -> int:
-        """1 or -1 if the interval shows a rise or a fall, and otherwise 0."""
-        return 0 if self.ci is None else (self.ci[0] > 0) - (self.ci[1] < 0)
+    def change(self, tail: float = TAIL) -> Change:
+        ways = [estimate.change(tail) for estimate in self.estimates] or [Change()]
+        ends = [end for way in ways for end in way.ci or ()]
+        return replace(
+            ways[0],
+            ci=(min(ends), max(ends)) if ends else None,
+            inconclusive=len({way.direction for way in ways}) > 1,
+        )
 
 
 def on_shared_cases(old: Rows, new: Rows) -> tuple[list[Row], list[Row]]:
@@ -43,88 +45,69 @@ def on_shared_cases(old: Rows, new: Rows) -> tuple[list[Row], list[Row]]:
     return [r for r in old if r.case in shared], [r for r in new if r.case in shared]
 
 
-def score_change(old: Rows, new: Rows, tail: float) -> Change:
+def in_score(old: Rows, new: Rows) -> Difference:
     if not old:
-        return Change()
-    (old_won, old_most), (new_won, new_most) = map(measures.balanced_cases, (old, new))
+        return Difference()
+    sides = [[measures.balanced_cases(way) for way in _ways_of_lost(rows)] for rows in (old, new)]
+    scores = np.array([row.score for row in (*old, *new)])
     # The weights differ only in an unfinished run.
-    weights = (old_most + new_most) / 2
-    gains = weights * (new_won / new_most - old_won / old_most)
-    return Change(
-        len(gains),
-        round(float(gains.sum()), 12) + 0.0,
-        intervals.mean_interval(gains, weights, -1, tail),
-    )
+    estimates = [
+        paired.score_estimate(new_won / new_most - old_won / old_most, old_most + new_most, scores)
+        for (old_won, old_most), (new_won, new_most) in product(*sides)
+    ]
+    return Difference(_names(old), estimates)
 
 
-def cost_change(old: Rows, new: Rows, tail: float) -> Change:
-    """Two lower bounds bound no difference, so only cases of wholly known cost count."""
-    unsure = {row.cluster for row in (*old, *new) if measures.uncached_cost([row]).unsure}
+def in_cost(old: Rows, new: Rows) -> Difference:
+    """Two lower bounds bound no difference, so only cases of wholly known cost and passes count."""
+    unsure = {
+        row.cluster
+        for row in (*old, *new)
+        if row.lost or row.cost_usd is None or row.cost_is_lower_bound
+    }
     old, new = ([row for row in rows if row.cluster not in unsure] for rows in (old, new))
-    costs = [measures.uncached_cost(rows) for rows in (old, new)]
-    before, after = map(measures.per_100_accepted, costs, (wins(old), wins(new)))
-    if before is None or after is None:
-        return Change()
-    interval = intervals.cost_change_interval(measures.spending(old), measures.spending(new), tail)
-    return Change(len(clusters(old)), round(after - before, 12), interval)
+    sides = measures.spending(old), measures.spending(new)
+    if not all(side.accepted.any() for side in sides):
+        return Difference()
+    return Difference(_names(old), [paired.cost_estimate(*sides)])
 
 
-def latency_change(old: Rows, new: Rows, tail: float) -> Change:
+def in_latency(old: Rows, new: Rows) -> Difference:
     """The median over cases of the change in a case's median, where both had one accepted."""
-    times = zip(map(latencies, clusters(old)), map(latencies, clusters(new)), strict=True)
-    changes = [round(median(b) - median(a), 6) for a, b in times if a and b]
+    changes = {
+        name: round(median(after) - median(before), 6)
+        for name, before, after in zip(
+            _names(old), map(latencies, clusters(old)), map(latencies, clusters(new)), strict=True
+        )
+        if before and after
+    }
     if not changes:
-        return Change()
-    interval = intervals.median_interval([[change] for change in changes], tail)
-    return Change(len(changes), median(changes), interval)
+        return Difference()
+    return Difference(list(changes), [paired.median_estimate(np.array(list(changes.values())))])
 
 
-def chance_of_drop(old: Rows, new: Rows) -> float:
-    """How often luck alone leaves `new` a total score this low, if no case has changed.
-
-    It deals each case's scores out again in every possible way, so it speaks of these cases only.
-    With no partial credit, that is Fisher's exact test with a stratum for each case.
-    """
-    steps = 1 if all(row.score in (0, 1) for row in (*old, *new)) else _CREDIT_STEPS
-
-    def credits(rows: Rows) -> list[int]:
-        return [round(steps * (row.score or 0)) for row in rows]
-
-    chances = np.ones(1)
-    for before, after in _by_case(old, new):
-        pool = tuple(sorted(credits([*before, *after])))
-        chances = np.convolve(chances, _chances_of_totals(pool, len(after), steps))
-    return min(1.0, float(chances[: sum(credits(new)) + 1].sum()))
+def tail_for_all(differences: Sequence[Difference]) -> float:
+    """At which the intervals of them all hold together."""
+    known = [difference for difference in differences if difference.estimates]
+    places = {case: n for n, case in enumerate(sorted({c for d in known for c in d.cases}))}
+    influences = np.zeros((len(known), len(places)))
+    for row, difference in zip(influences, known, strict=True):
+        row[[places[case] for case in difference.cases]] = difference.estimates[0].influence
+    return shared_tail(influences)
 
 
-@lru_cache(maxsize=1 << 12)
-def _chances_of_totals(pool: tuple[int, ...], drawn: int, most: int) -> tuple[float, ...]:
-    """The chance of each total, when `drawn` numbers from 0 to `most` are taken from `pool`."""
-    ways = Counter({(0, 0): 1})
-    for value, copies in Counter(pool).items():
-        earlier, ways = ways, Counter()
-        for (taken, total), count in earlier.items():
-            for more in range(min(copies, drawn - taken) + 1):
-                ways[taken + more, total + more * value] += count * comb(copies, more)
-    return tuple(ways[drawn, total] / comb(len(pool), drawn) for total in range(drawn * most + 1))
+def worse_cases(old: Rows, new: Rows) -> list[str]:
+    """Those with a lower mean score in `new`, whatever its lost attempts would have scored."""
+    return [
+        before[0].case
+        for before, after in by_case(old, if_lost_passed(new))
+        if round(total_score(after) / len(after) - total_score(before) / len(before), 12) < 0
+    ]
 
 
-def can_show_drop(old: Rows, new: Rows, tail: float) -> bool:
-    """Whether there are enough attempts for a drop to no score at all to beat luck."""
-
-    def chance(before: Rows, after: Rows) -> float:
-        scored = sum(bool(row.score) for row in before)
-        return comb(len(before), scored) / comb(len(before) + len(after), scored)
-
-    return prod(chance(*case) for case in _by_case(old, new)) <= tail
+def _ways_of_lost(rows: Rows) -> list[Rows]:
+    return [rows, if_lost_passed(rows)] if any(row.lost for row in rows) else [rows]
 
 
-def moved_cases(old: Rows, new: Rows) -> tuple[list[str], list[str]]:
-    """The cases with a higher mean score, and those with a lower one."""
-    gains = {a[0].case: round(mean_score(b) - mean_score(a), 12) for a, b in _by_case(old, new)}
-    return [c for c, gain in gains.items() if gain > 0], [c for c, g in gains.items() if g < 0]
-
-
-def _by_case(old: Rows, new: Rows) -> list[tuple[list[Row], list[Row]]]:
-    before, after = (grouped(rows, lambda row: row.case) for rows in (old, new))
-    return [(before[case], after[case]) for case in before]
+def _names(rows: Rows) -> list[str]:
+    return sorted({row.cluster for row in rows})

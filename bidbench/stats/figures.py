@@ -13,6 +13,7 @@ from bidbench.stats.intervals import Interval, cost_interval, median_interval
 from bidbench.stats.judge import JudgeFigures, judge_figures
 from bidbench.stats.measures import Cost, Reliability, Score, grouped, score_of
 from bidbench.stats.rows import Row
+from bidbench.stats.stopping import rule_tails
 from bidbench.suite.config import Setting
 
 CAUSES = ("wrong_answer", "model", "budget", "infrastructure", "harness", "unknown")
@@ -52,6 +53,16 @@ class ScenarioFigures:
     blame: dict[str, int]
 
 
+@dataclass(frozen=True)
+class Dropped:
+    """By --stop-early. The setting's figures are of the cases that it saw."""
+
+    beaten_by: str
+    # From 1.
+    round: int
+    cases: list[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Figures:
     name: str
@@ -65,6 +76,14 @@ class Figures:
     progress: Completion
     delivery_score: float | None
     delivery_ci: Interval | None
+    # Attempts of any kind whose cause is `infrastructure`, and that were not replaced.
+    lost: int
+    score_is_lower_bound: bool
+    dropped: Dropped | None
+    # False if `extend` added it, so that it ran at another time than the others.
+    interleaved: bool
+    # The chance beyond each end of its paired intervals, if --stop-early could drop it.
+    rule_tail: float | None
     cost_per_100_accepted_usd: float | None
     cost_ci: Interval | None
     cost_is_lower_bound: bool
@@ -95,7 +114,7 @@ def figures_of(run: RunFolder, rows: Sequence[Row], prefix: str = "") -> list[Fi
     settings, facts = grouped(rows, lambda row: row.setting), batch_facts(rows)
     scenarios = {c.id for c in run.cases.values() if c.is_scenario or c.world or c.caller}
     return [
-        _figures(setting, settings[setting.name], facts, scenarios, prefix)
+        _figures(run, setting, settings[setting.name], facts, scenarios, prefix)
         for setting in run.manifest.config.settings
         if setting.name in settings
     ]
@@ -119,7 +138,12 @@ def broke_invariant(row: Row) -> bool:
 
 
 def _figures(
-    setting: Setting, rows: Sequence[Row], facts: Facts, scenarios: set[str], prefix: str
+    run: RunFolder,
+    setting: Setting,
+    rows: Sequence[Row],
+    facts: Facts,
+    scenarios: set[str],
+    prefix: str,
 ) -> Figures:
     begun = measures.started(rows)
     planned = [row for row in rows if row.kind == "delivery"]
@@ -135,6 +159,7 @@ def _figures(
     failures: dict[str, int | None] = {cause: causes[cause] for cause in CAUSES}
     if any(row.accepted is None for row in begun):
         failures["wrong_answer"] = None
+    drop, seen = run.schedule.dropped.get(setting.name), sorted({row.case for row in rows})
     return Figures(
         name=setting.name,
         label=prefix + setting.name,
@@ -146,6 +171,11 @@ def _figures(
         progress=completion_of(rows),
         delivery_score=overall.score,
         delivery_ci=overall.ci,
+        lost=causes["infrastructure"],
+        score_is_lower_bound=causes["infrastructure"] > 0,
+        dropped=Dropped(drop.beaten_by, drop.round, seen) if drop else None,
+        interleaved=any(row.extension == 0 for row in rows),
+        rule_tail=rule_tails(run).get(setting.name),
         cost_per_100_accepted_usd=per_100,
         cost_ci=cost_interval(measures.spending(judged)) if per_100 else None,
         cost_is_lower_bound=cost.unsure > 0,

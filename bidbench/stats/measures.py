@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import comb, fsum
 from typing import TypeVar
@@ -27,7 +27,12 @@ class Score:
     pending: int
     # The mean of the attempts' scores. With no partial credit, the share accepted.
     score: float | None
+    # It holds whatever the lost attempts would have scored.
     ci: Interval | None
+    # They count as failures, so with any the score is a lower bound.
+    lost: int = 0
+    # The score if they had all passed.
+    at_most: float | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,15 @@ def started(rows: Iterable[Row]) -> list[Row]:
 
 def clusters(rows: Iterable[Row]) -> list[list[Row]]:
     return list(grouped(rows, lambda row: row.cluster).values())
+
+
+def by_case(old: Iterable[Row], new: Iterable[Row]) -> list[tuple[list[Row], list[Row]]]:
+    before, after = (grouped(rows, lambda row: row.case) for rows in (old, new))
+    return [(before[case], after[case]) for case in before]
+
+
+def if_lost_passed(rows: Iterable[Row]) -> list[Row]:
+    return [replace(row, score=1.0) if row.lost else row for row in rows]
 
 
 def wins(rows: Iterable[Row]) -> int:
@@ -99,13 +113,22 @@ def score_of(scheduled: Iterable[Row], balanced: bool = False) -> Score:
     rows = started(scheduled)
     cases, pending = clusters(rows), sum(row.accepted is None for row in rows)
     counts = len(cases), len(rows), wins(rows), pending
+    lost = sum(row.lost for row in rows)
     if pending or not rows:
-        return Score(*counts, None, None)
+        return Score(*counts, None, None, lost)
+    ways = [rows, if_lost_passed(rows)] if lost else [rows]
+    found = [_with_interval(way, balanced) for way in ways]
+    (score, (low, _)), (at_most, (_, high)) = found[0], found[-1]
+    return Score(*counts, score, (low, high), lost, at_most)
+
+
+def _with_interval(rows: Sequence[Row], balanced: bool) -> tuple[float, Interval]:
     if balanced:
-        return Score(*counts, float(balanced_score(rows)), mean_interval(*balanced_cases(rows)))
+        return float(balanced_score(rows)), mean_interval(*balanced_cases(rows))
+    cases = clusters(rows)
     totals = np.array([total_score(case) for case in cases])
     sizes = np.array([len(case) for case in cases], dtype=float)
-    return Score(*counts, float(mean_score(rows)), mean_interval(totals, sizes))
+    return float(mean_score(rows)), mean_interval(totals, sizes)
 
 
 def spending(rows: Sequence[Row]) -> Spending:

@@ -14,6 +14,7 @@ from bidbench.replay.result import Replay, replay_attempt
 from bidbench.suite.case import Kind
 
 FailureCause = Cause | Literal["wrong_answer"]
+REPLACE_LOST = "`bidbench resume RUN --replace-lost` runs a new attempt for each lost one."
 # The fields that a row copies from its summary.
 _MEASURED = (
     *("outcome", "detail", "turns", "responses", "tool_calls", "resends", "served_model"),
@@ -73,6 +74,12 @@ class Row:
     judge_calls: tuple[Summary, ...] = ()
     summary: Summary | None = None
     verdict: Verdict | None = None
+    # Which use of `extend` scheduled it, from 1. 0 if the run began with it.
+    extension: int = 0
+
+    @property
+    def lost(self) -> bool:
+        return self.cause == "infrastructure"
 
 
 def rows_of(run: RunFolder) -> list[Row]:
@@ -117,6 +124,7 @@ def _row(run: RunFolder, slot: Slot, replaces: tuple[str, ...], live: bool) -> R
         judge_calls=tuple(record.summary for record in run.judged.get(slot.id, ())),
         summary=summary,
         verdict=verdict,
+        extension=run.schedule.extension_of(slot),
         **measured,
     )
 

@@ -71,6 +71,11 @@ class Setting(Subject):
     name: str
     effort: Word
 
+    def with_effort(self, effort: str) -> "Setting":
+        """Named as its config would have named it."""
+        name = self.name.removesuffix(self.effort) + effort
+        return self.model_copy(update={"name": name, "effort": effort})
+
 
 class _Entry(Subject):
     label: _Name | None = None

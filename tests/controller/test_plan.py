@@ -4,7 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from bidbench.cli.main import main
-from bidbench.controller.plan import Choices, choose_config, schedule
+from bidbench.controller.plan import Choices, choose_config
+from bidbench.ledger.extension import order_of_attempts
 
 CONFIG = 'version = "2.1.299"\nmodel = "m"\nefforts = ["low"]\n'
 PRICES = '[prices]\nsource = "list"\n[[prices.tiers]]\ninput = 1\noutput = 2\n'
@@ -31,9 +32,11 @@ def test_the_default_plan_is_the_methods_campaign(tmp_path):
 
 def test_the_schedule_is_seeded_and_keeps_settings_level():
     config, cases = choose_config(Choices()), [f"c{n}" for n in range(40)]
-    order = schedule(config, cases)
+    order = order_of_attempts(config, cases)
     assert (
-        order == schedule(config, cases) != schedule(config.model_copy(update={"seed": 1}), cases)
+        order
+        == order_of_attempts(config, cases)
+        != order_of_attempts(config.model_copy(update={"seed": 1}), cases)
     )
     assert len(set(order)) == len(order) == 600
     for end in range(5, 601, 5):

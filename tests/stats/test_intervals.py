@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage import STUDIES, measure_coverage
+from benchmarks.coverage import PAIRED, SINGLE, run_study
 from bidbench.stats import intervals
 from bidbench.stats.intervals import Spending
 
@@ -54,9 +54,19 @@ def test_cost_has_no_interval_from_five_cases_or_with_none_accepted():
     assert intervals.cost_interval(Spending(np.arange(9.0), np.zeros(9), np.ones(9))) is None
 
 
+@pytest.mark.parametrize("study", ["Score near 99%", "Cost, score near 95%, 10 cases"])
+def test_one_settings_intervals_hold_the_truth_with_few_failures_or_cases(study):
+    assert run_study(SINGLE[study], trials=120)[0].covered > 0.94
+
+
 @pytest.mark.parametrize(
-    "study", ["Score near 99%", "Cost, score near 95%, 10 cases", "Paired cost"]
+    "study", ["Score, near 95% and 12% of cases broken", "Cost, 28% more, score near 95%"]
 )
-def test_intervals_hold_the_truth_where_a_plain_bootstrap_does_not(study):
-    coverage = measure_coverage(*STUDIES[study], trials=120)
-    assert coverage.plain < 0.94 < coverage.ours
+def test_paired_intervals_hold_the_truth_where_the_t_tests_do_not(study):
+    ours, t_test, _ = run_study(PAIRED[study], trials=600)
+    assert t_test.covered < 0.935 < ours.covered < 0.98
+
+
+def test_a_rise_from_85_to_95_is_mostly_seen():
+    ours, _, released = run_study(PAIRED["Score, 85% to 95%"], trials=400)
+    assert released.shown < 0.2 < 0.5 < ours.shown

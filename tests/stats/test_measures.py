@@ -28,7 +28,7 @@ def test_resets_stay_in_the_denominator_and_unstarted_attempts_do_not():
 
 @pytest.mark.parametrize("marks", ["11?", "11r"])
 def test_there_is_no_score_while_an_attempt_has_no_verdict(marks):
-    assert astuple(score_of(cases(marks))) == (1, 3, 2, 1, None, None)
+    assert astuple(score_of(cases(marks))) == (1, 3, 2, 1, None, None, 0, None)
 
 
 def test_neither_repeats_nor_variants_count_as_more_cases():

@@ -3,7 +3,7 @@ from itertools import combinations, product
 
 import pytest
 
-from bidbench.stats import comparisons, measures
+from bidbench.stats import comparisons, luck, measures
 from bidbench.stats.intervals import TAIL
 from bidbench.stats.measures import score_of
 from tests.stats.made import case, scored
@@ -25,11 +25,12 @@ def test_the_interval_lies_round_the_mean_score_when_nothing_is_accepted(balance
 
 def test_a_change_in_partial_credit_alone_is_seen():
     old, new = scored(*[[0.9, 0.8]] * 20, [0.1, 0.2]), scored(*[[0.4, 0.3]] * 20, [0.15, 0.15])
-    change = comparisons.score_change(old, new, TAIL)
+    change = comparisons.in_score(old, new).change()
     assert (change.difference, change.direction) == (pytest.approx(-10 / 21), -1)
-    assert comparisons.moved_cases(old, new) == ([], [f"c{n:02}" for n in range(20)])
-    assert comparisons.chance_of_drop(old, new) < TAIL
-    assert comparisons.can_show_drop(old, new, TAIL)
+    assert comparisons.worse_cases(new, old) == []
+    assert comparisons.worse_cases(old, new) == [f"c{n:02}" for n in range(20)]
+    assert luck.chance_of_drop(old, new) < TAIL
+    assert luck.can_show_drop(old, new, TAIL)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -39,4 +40,4 @@ def test_the_chance_of_a_drop_is_that_of_dealing_the_scores_out_in_every_way(see
     deals = (map(sum, combinations(a + b, 2)) for a, b in zip(old, new, strict=True))
     totals = list(map(sum, product(*deals)))
     as_low = sum(total <= sum(map(sum, new)) for total in totals) / len(totals)
-    assert comparisons.chance_of_drop(scored(*old), scored(*new)) == pytest.approx(as_low)
+    assert luck.chance_of_drop(scored(*old), scored(*new)) == pytest.approx(as_low)

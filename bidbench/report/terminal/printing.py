@@ -12,10 +12,18 @@ from rich.text import Text
 from bidbench.ledger.folder import RunFolder
 from bidbench.report.failures import failed_cases, judged_notice
 from bidbench.report.opening import Opening, opening_of
-from bidbench.report.tables import SIMULATED, Cell, TextTable, summary_tables, unfinished_notice
+from bidbench.report.tables import (
+    SIMULATED,
+    Cell,
+    TextTable,
+    caveats,
+    summary_tables,
+    unfinished_notice,
+)
 from bidbench.stats.figures import completion_of, figures_of
 from bidbench.stats.measures import grouped
-from bidbench.stats.recommendation import Contender, recommend
+from bidbench.stats.pairs import Contender
+from bidbench.stats.recommendation import recommend
 from bidbench.stats.rows import Row, rows_of
 from bidbench.text import count, printable, some
 
@@ -29,7 +37,7 @@ def print_summary(run: RunFolder) -> None:
     rows = rows_of(run)
     settings = figures_of(run, rows)
     notices = [SIMULATED if run.manifest.simulated else "", unfinished_notice(completion_of(rows))]
-    notices.append(judged_notice(run, rows))
+    notices += [judged_notice(run, rows), *caveats(settings)]
     by_setting = grouped(rows, lambda row: row.setting)
     found = recommend([Contender(s, by_setting[s.name]) for s in settings])
     with opening_around(filter(None, notices), opening_of(found, settings)):
