@@ -12,8 +12,14 @@ from bidbench.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parent
 
-# Holds cases/, graders_private/, configs/ and sandbox/: inside a wheel, or else the checkout.
+# Holds cases/, graders_private/, suites/, configs/ and sandbox/: in a wheel, or else the checkout.
 BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
+HARD = BUNDLED / "suites" / "hard"
+
+
+def suite_folder(given: Path) -> Path:
+    """`hard` is the bundled suite of that name, unless it is a suite in the working folder."""
+    return HARD if given == Path(HARD.name) and not (given / "cases").is_dir() else given
 
 
 def cache_dir() -> Path:

@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
+from functools import partial
 from pathlib import Path
 
 from bidbench.authoring.draft import Draft
@@ -47,6 +48,24 @@ def generate(
             if twins and hasattr(module, "twin"):
                 solvable = (_draw(module.twin, seed, name, n) for n in range(1, variants + 1))
                 yield from _numbered([_as_twin(draft) for draft in solvable])
+    _require_known(ids, known)
+
+
+def generate_hard(
+    seed: int, variants: int = 1, ids: Sequence[str] = (), level: int | None = None
+) -> Iterator[Draft]:
+    """The cases of the hard suite, at `level` or else each at its own."""
+    package = f"{_import_package(GENERATORS)}._hard"
+    levels: dict[str, int] = importlib.import_module(package).LEVELS
+    _require_known(ids, list(levels))
+    for id in (id for id in levels if not ids or id in ids):
+        module = importlib.import_module(f"{package}.{id.replace('-', '_')}")
+        generator = partial(module.generate, level=level or levels[id])
+        name = f"{id} at level {level or levels[id]}"
+        yield from _numbered([_draw(generator, seed, name, n) for n in range(1, variants + 1)])
+
+
+def _require_known(ids: Sequence[str], known: list[str]) -> None:
     for wanted in ids:
         if wanted not in known:
             near = ", ".join(get_close_matches(wanted, known))

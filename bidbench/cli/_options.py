@@ -34,7 +34,9 @@ effort = click.option(
 output_tokens = click.option(
     "--output-tokens", type=click.IntRange(min=1), metavar="N", help="The most in one response."
 )
-suite = click.option("--suite", type=FOLDER, metavar="DIR", help="Default: the bundled suite.")
+suite = click.option(
+    "--suite", type=FOLDER, metavar="DIR|hard", help="Default: the 42 bundled cases."
+)
 moved_suite = click.option(
     "--suite",
     type=click.Path(exists=True, file_okay=False, path_type=Path),

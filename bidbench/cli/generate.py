@@ -1,16 +1,29 @@
 """`bidbench generate`."""
 
+import secrets
 from pathlib import Path
 
 import click
 
-from bidbench.authoring.generate import generate
+from bidbench.authoring.generate import generate, generate_hard
 from bidbench.authoring.write import write_suite
 from bidbench.text import printable
 
 
 @click.command("generate")
-@click.option("--seed", type=int, required=True, help="Keep it secret: it gives the answers.")
+@click.option("--seed", type=int, help="It gives the answers. Default: a secret one, not kept.")
+@click.option(
+    "--design",
+    type=click.Choice(["standard", "hard"], case_sensitive=False),
+    default="standard",
+    help="The 42 bundled cases, or those of the suite `hard`.",
+)
+@click.option(
+    "--level",
+    type=click.IntRange(1, 5),
+    metavar="1-5",
+    help="How hard, for --design hard. Default: as in the bundled suite.",
+)
 @click.option("--out", type=Path, required=True, metavar="DIR", help="A new or empty folder.")
 @click.option(
     "--variants",
@@ -21,7 +34,25 @@ from bidbench.text import printable
 )
 @click.option("--case", "ids", multiple=True, metavar="ID", help="Only this case. Repeatable.")
 @click.option("--twins", is_flag=True, help="Also write each blocked case with its gap filled.")
-def command(seed: int, out: Path, variants: int, ids: tuple[str, ...], twins: bool) -> None:
-    """Write a suite of the bundled design, with other facts and other answers."""
-    count = write_suite(generate(seed, variants, ids, twins=twins), out)
+def command(
+    seed: int | None,
+    design: str,
+    level: int | None,
+    out: Path,
+    variants: int,
+    ids: tuple[str, ...],
+    twins: bool,
+) -> None:
+    """Write a suite of a bundled design, with other facts and other answers."""
+    if level and design != "hard":
+        raise click.UsageError("--level needs --design hard.")
+    if twins and design == "hard":
+        raise click.UsageError("--design hard has no blocked cases, so leave --twins out.")
+    seed = secrets.randbits(128) if seed is None else seed
+    drafts = (
+        generate_hard(seed, variants, ids, level)
+        if design == "hard"
+        else generate(seed, variants, ids, twins=twins)
+    )
+    count = write_suite(drafts, out)
     click.echo(printable(f"Wrote {count:,} {'case' if count == 1 else 'cases'} to {out}."))

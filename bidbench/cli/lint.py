@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from bidbench.authoring.lint import lint, summarise
-from bidbench.paths import BUNDLED
+from bidbench.paths import BUNDLED, suite_folder
 from bidbench.suite.load import load_cases
 from bidbench.suite.prompts import task_prompt
 from bidbench.text import printable
@@ -13,7 +13,7 @@ from bidbench.text import printable
 
 @click.command("lint")
 @click.argument("folder", type=Path, required=False, metavar="[DIR]")
-@click.option("--suite", type=Path, metavar="DIR", help="The suite. Default: the bundled one.")
+@click.option("--suite", type=Path, metavar="DIR|hard", help="Default: the 42 bundled cases.")
 @click.option(
     "--case", "ids", multiple=True, metavar="ID", help="Only this case, or 'a-glob*'. Repeatable."
 )
@@ -38,12 +38,13 @@ def command(
     """
     if folder and suite and folder != suite:
         raise click.UsageError("Name the suite once, as DIR or with --suite.")
-    for case in load_cases(suite or folder or BUNDLED, ids, tags) if printing else ():
+    suite = suite_folder(suite or folder or BUNDLED)
+    for case in load_cases(suite, ids, tags) if printing else ():
         texts = {f"source {id}": text for id, text in case.sources.items()}
         for name, text in ({"prompt": task_prompt(case)} | texts).items():
             click.echo(printable(f"==> {case.id}: {name} <==\n{text}\n"))
     findings = []
-    for finding in lint(suite or folder or BUNDLED, ids, tags):
+    for finding in lint(suite, ids, tags):
         findings.append(finding)
         for fault in finding.faults:
             click.echo(printable(f"{finding.case_id}: {fault}"), err=True)

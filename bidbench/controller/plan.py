@@ -11,7 +11,7 @@ from bidbench.errors import InputError
 from bidbench.ledger.extension import order_of_attempts
 from bidbench.ledger.manifest import MAX_ATTEMPTS
 from bidbench.model import validate
-from bidbench.paths import BUNDLED
+from bidbench.paths import BUNDLED, suite_folder
 from bidbench.suite.case import Case
 from bidbench.suite.config import (
     DEFAULT_CONFIG,
@@ -65,7 +65,7 @@ class Plan:
 
 def make_plan(choices: Choices) -> Plan:
     config = choose_config(choices)
-    suite = choices.suite.resolve() if choices.suite else None
+    suite = suite_folder(choices.suite).resolve() if choices.suite else None
     cases = load_cases(suite or BUNDLED, choices.cases, choices.tags, choices.limit, config.seed)
     if (size := len(config.settings) * len(cases) * config.repeats) > MAX_ATTEMPTS:
         raise InputError(f"--repeats: {size:,} attempts pass the limit of {MAX_ATTEMPTS:,} a run.")

@@ -8,6 +8,7 @@ from bidbench.model import Frozen
 
 Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Pattern = Annotated[str, StringConstraints(min_length=1, max_length=2000)]
+FunctionName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_$][A-Za-z0-9_$]*$")]
 
 
 def _dotted(table: object) -> object:
@@ -74,6 +75,6 @@ class HiddenTest(Frozen):
 class HiddenTests(Frozen):
     """tests.json."""
 
-    function: Annotated[str, StringConstraints(pattern=r"^[A-Za-z_$][A-Za-z0-9_$]*$")]
+    function: FunctionName
     keep_inputs: bool = False
     tests: Annotated[tuple[HiddenTest, ...], Field(min_length=1)]

@@ -17,7 +17,7 @@ from tempfile import NamedTemporaryFile
 
 from bidbench.errors import InputError
 from bidbench.files import read_text
-from bidbench.paths import BUNDLED, cache_dir
+from bidbench.paths import BUNDLED, HARD, cache_dir
 
 # A file's name to its digest, for one case.
 Digests = Mapping[str, str]
@@ -46,7 +46,7 @@ class Salt:
         }
 
 
-# For the bundled suite, whose answers are published, and for runs of format 1.
+# For the bundled suites, whose answers are published, and for runs of format 1.
 NO_SALT = Salt("")
 
 
@@ -65,7 +65,7 @@ def find_salt(suite: Path, digests: Digests) -> Salt | None:
 
 def salt_for(suite: Path) -> Salt:
     """The salt for new digests. A suite that can't be written to gets one in the cache alone."""
-    if suite.resolve() == BUNDLED:
+    if suite.resolve() in (BUNDLED, HARD):
         return NO_SALT
     file, new = suite / SALT_FILE, Salt(secrets.token_hex(32))
     # Of two runs that begin at once, one may find the file empty and go on with its own.

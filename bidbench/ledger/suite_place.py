@@ -7,15 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from bidbench.ledger.manifest import Manifest
-from bidbench.paths import BUNDLED, cache_dir
+from bidbench.paths import BUNDLED, HARD, cache_dir
 
 _UNKNOWN = "unknown-suite"
+_HARD = "bundled:hard"
 
 
 def note_suite(suite: Path | None, run: Path) -> tuple[str | None, str | None]:
     """The manifest's `suite` and `suite_note`. The whole path stays in the user's cache."""
     if suite is None:
         return None, None
+    if suite == HARD:
+        return _HARD, None
     note = secrets.token_hex(16)
     _notes().mkdir(mode=0o700, parents=True, exist_ok=True)
     (_notes() / note).write_bytes(os.fsencode(suite))
@@ -28,6 +31,8 @@ def note_suite(suite: Path | None, run: Path) -> tuple[str | None, str | None]:
 def find_suite(manifest: Manifest, run: Path) -> Path:
     if not manifest.suite:
         return BUNDLED
+    if manifest.suite == _HARD:
+        return HARD
     # Format 1 has an absolute path, which this leaves as it is.
     beside = Path(os.path.normpath(run.resolve() / manifest.suite))
     if re.fullmatch("[0-9a-f]{32}", note := manifest.suite_note or ""):

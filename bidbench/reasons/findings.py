@@ -57,6 +57,10 @@ SENTENCES = {
     "code_wrong_value": "It returned a wrong value.",
     "code_changed_inputs": "It changed its inputs.",
     "code_not_run": "Not run, after a limit was hit.",
+    # Policies
+    "check_policy": "the policy is good enough",
+    "policy_breaks_rules": "It makes a decision that the rules don't allow.",
+    "policy_falls_short": "It is worth too little.",
     # Forecasts
     "check_forecasts_listed": "forecasts is a list",
     "forecasts_not_listed": "The answer has no list under the key forecasts.",

@@ -2,7 +2,7 @@
 
 import json
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 import anyio
@@ -15,7 +15,7 @@ from bidbench.simulator.script import Reply, Script, SeenRequest
 
 
 @asynccontextmanager
-async def serve(script: Script) -> AsyncIterator[str]:
+async def serve(script: Script | Callable[[SeenRequest], Awaitable[Reply]]) -> AsyncIterator[str]:
     """Yields the base URL."""
 
     async def handle(request: web.BaseRequest) -> web.StreamResponse:
@@ -33,7 +33,9 @@ async def serve(script: Script) -> AsyncIterator[str]:
                     len(raw),
                     *dialect.position(body),
                 )
-                return await _answer(request, dialect, exchange, script(exchange))
+                reply = script(exchange)
+                reply = reply if isinstance(reply, Reply) else await reply
+                return await _answer(request, dialect, exchange, reply)
         return web.Response(status=404)
 
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -21,7 +21,7 @@ from bidbench.grading.base import Trial, Work
 from bidbench.grading.json_grader import JsonGrader, settled_verdict, wrongly_blocked
 from bidbench.grading.rules import HiddenTest, HiddenTests
 from bidbench.grading.scenario.plays import PLAYS_FILE
-from bidbench.isolation.js import BlockingEngine
+from bidbench.isolation.js import BlockingEngine, Evaluation
 from bidbench.ledger.grades import BY_CLOCK, Check, Verdict, check
 from bidbench.model import validate
 from bidbench.reasons import because
@@ -71,14 +71,14 @@ class HiddenTestsGrader(JsonGrader):
             return False
 
         def returned(answer: dict[str, Any], test: HiddenTest) -> object:
-            result = work.engine.call(_submitted_code(answer) or "", self.tests.function, test.args)
+            result = work.engine.call(submitted_code(answer) or "", self.tests.function, test.args)
             return json.loads(result.text or "null", parse_int=float)
 
         tests = (self.tests.tests[n] for n, _ in failed)
         return all(_same_json(returned(one, test), returned(other, test)) for test in tests)
 
     def _check(self, answer: dict[str, Any], work: Work) -> list[Check]:
-        if (code := _submitted_code(answer)) is None:
+        if (code := submitted_code(answer)) is None:
             return [check("code", because("code_not_text"))]
         if code not in self._tested:
             self._tested[code] = run_hidden_tests(work.engine, self.tests, code)
@@ -94,7 +94,7 @@ class HiddenTestsGrader(JsonGrader):
 GRADER = HiddenTestsGrader
 
 
-def _submitted_code(answer: dict[str, Any]) -> str | None:
+def submitted_code(answer: dict[str, Any]) -> str | None:
     given = [value for name, value in answer.items() if fold(name) == "code"]
     if not given or not all(isinstance(code, str) and code == given[0] for code in given):
         return None
@@ -114,15 +114,22 @@ def run_hidden_tests(engine: BlockingEngine, tests: HiddenTests, code: str) -> l
     return checks
 
 
-def _fault(engine: BlockingEngine, tests: HiddenTests, test: HiddenTest, code: str) -> str:
-    """The code of a reason, or nothing if the test passes."""
-    evaluation = engine.call(code, tests.function, test.args)
+def running_fault(evaluation: Evaluation) -> str:
+    """The code of the reason why a call gave no value, or nothing."""
     if evaluation.by_clock:
         return BY_CLOCK
     if evaluation.status != "value" or evaluation.text is None:
         return _LIMITS.get(evaluation.status, _THREW)
+    return ""
+
+
+def _fault(engine: BlockingEngine, tests: HiddenTests, test: HiddenTest, code: str) -> str:
+    """The code of a reason, or nothing if the test passes."""
+    evaluation = engine.call(code, tests.function, test.args)
+    if fault := running_fault(evaluation):
+        return fault
     try:
-        inputs_kept, returned = json.loads(evaluation.text, parse_int=float)
+        inputs_kept, returned = json.loads(evaluation.text or "", parse_int=float)
     except RecursionError:
         return _THREW
     if not _same_json(test.expected, returned):

@@ -1,0 +1,149 @@
+"""An office's unwritten conventions, and the search for every set of them that fits its records.
+
+A convention has one of its options, and a scope: nowhere, everywhere, or one value of one of two
+columns. A model asks for a convention only where it could matter, so the search branches only on
+what a record needs, and is still exhaustive.
+"""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+Record = dict[str, Any]
+Option = tuple[Any, ...]
+Rule = Callable[[str], Option | None]
+# For each convention, the scopes that it may have, as bits, and its option if that is known.
+Rules = Mapping[str, tuple[int, Option | None]]
+
+NOWHERE, EVERYWHERE = 1, 2
+PARTIAL = (4, 8, 16, 32)
+_UNKNOWN = (63, None)
+# The reference solution makes the same search, and this keeps it well inside the CPU limit.
+_MAX_TRIES = 50_000
+
+
+class TooOpenError(Exception):
+    """The records leave more to search than a solver could."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Practice:
+    conventions: Mapping[str, Sequence[Option]]
+    # Two columns, with two values each.
+    scopes: Mapping[str, tuple[str, str]]
+    # The second argument is the chance of each thing that is out of the ordinary.
+    draw: Callable[[random.Random, float], Record]
+    model: Callable[[Record, Rule], float | str]
+    # The names of the first and last columns.
+    key: str
+    result: str
+    places: int = 0
+    # Only a figure with many digits can be told from the same figure mis-keyed.
+    miskeyed: bool = True
+
+    def scopes_of(self, record: Record) -> int:
+        (one, ones), (two, twos) = self.scopes.items()
+        return EVERYWHERE | 4 << ones.index(record[one]) | 16 << twos.index(record[two])
+
+    def unrounded(self, record: Record, rules: Rules, asked: list[str]) -> float | str:
+        """Adds the conventions that the model asks for to `asked`."""
+        here = self.scopes_of(record)
+
+        def rule(name: str) -> Option | None:
+            asked.append(name)
+            scopes, option = rules.get(name, _UNKNOWN)
+            return (option or self.conventions[name][0]) if scopes & here else None
+
+        return self.model(record, rule)
+
+    def outcome(self, record: Record, rules: Rules, asked: list[str] | None = None) -> int | str:
+        """A figure is given in units of its last place."""
+        value = self.unrounded(record, rules, [] if asked is None else asked)
+        return value if isinstance(value, str) else math.floor(value * 10**self.places + 0.5)
+
+
+def options(*choices: Sequence[Any]) -> list[Option]:
+    return list(product(*choices))
+
+
+def swaps(figure: int | str) -> list[int]:
+    """The figure with two neighbouring digits exchanged."""
+    text = str(figure)
+    pairs = (n for n in range(len(text) - 1) if text[n] != text[n + 1] and text[n] != "-")
+    return [int(text[:n] + text[n + 1] + text[n] + text[n + 2 :]) for n in pairs]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    record: Record
+    shown: int | str
+    worked: int | str
+    # The conventions that must be settled before `worked` counts, and the ways to settle them.
+    unsettled: list[str]
+    ways: int
+
+
+class Search:
+    def __init__(self, practice: Practice) -> None:
+        self._practice = practice
+        self._tries = 0
+
+    def fits(self, shown: Sequence[tuple[Record, int | str]], slips: int) -> Iterator[Rules]:
+        """Every set of rules that gives all the figures, but for `slips` with swapped digits."""
+        return self._descend([self._read(*pair, {}) for pair in shown], {}, slips)
+
+    def _descend(self, readings: list[_Reading], rules: Rules, slips: int) -> Iterator[Rules]:
+        if not readings:
+            yield rules
+            return
+        for wider in self._settle(min(readings, key=lambda one: one.ways), rules, slips):
+            changed = {name for name in wider if wider[name] != rules.get(name)}
+            left, spare = [], slips
+            for one in readings:
+                if changed.intersection(one.unsettled):
+                    one = self._read(one.record, one.shown, wider)
+                if one.unsettled:
+                    left.append(one)
+                elif (spare := spare - _slips(one)) < 0:
+                    break
+            else:
+                yield from self._descend(left, wider, spare)
+
+    def _settle(self, reading: _Reading, rules: Rules, slips: int) -> Iterator[Rules]:
+        if not reading.unsettled:
+            if _slips(reading) <= slips:
+                yield rules
+            return
+        name, here = reading.unsettled[0], self._practice.scopes_of(reading.record)
+        scopes, known = rules.get(name, _UNKNOWN)
+        choices = [known] if known else self._practice.conventions[name]
+        ways = [(scopes & ~here, known), *((scopes & here, option) for option in choices)]
+        for way in ways:
+            if way[0]:
+                wider = {**rules, name: way}
+                again = self._read(reading.record, reading.shown, wider)
+                yield from self._settle(again, wider, slips)
+
+    def _read(self, record: Record, shown: int | str, rules: Rules) -> _Reading:
+        self._tries += 1
+        if self._tries > _MAX_TRIES:
+            raise TooOpenError
+        asked: list[str] = []
+        worked = self._practice.outcome(record, rules, asked)
+        here, unsettled, ways = self._practice.scopes_of(record), [], 1
+        for name in dict.fromkeys(asked):
+            scopes, option = rules.get(name, _UNKNOWN)
+            if scopes & here and (scopes & ~here or not option):
+                unsettled.append(name)
+                ways *= 2 if option else len(self._practice.conventions[name]) + 1
+        return _Reading(record, shown, worked, unsettled, ways)
+
+
+def _slips(reading: _Reading) -> int:
+    """The mis-keyings that it takes to explain a record: 0, 1, or more than there ever are."""
+    if reading.worked == reading.shown:
+        return 0
+    return 1 if isinstance(reading.worked, int) and reading.shown in swaps(reading.worked) else 99

@@ -1,0 +1,112 @@
+"""A function that replaces a trucking broker's lost billing program, from its past bills."""
+
+import math
+import random
+
+from bidbench.authoring.draft import Draft
+
+from ._inference import inference_case
+from ._practice import Practice, Record, Rule, options
+
+TASK = """Our trucking broker's bills seldom match its rate sheet, and we need to price hauls as it
+will really bill them. Work out how it bills from last season's tickets."""
+
+MANUAL = """Trucking broker's rate sheet, for hauls to projects of the {agency}
+
+1. The haul charge of a load is its tons times the rate for a ton. That rate is the loading rate of
+$2.40, plus ton_mile_rate for each of its miles.
+
+2. Tolls are passed on at cost.
+
+3. Waiting time, where it is billed, is $90 an hour. The columns plant_wait and site_wait are in
+minutes. The legal_tons are the truck's legal payload, diesel is the week's price in dollars a
+gallon, drops is the number of places where the load was tipped, and backhaul says whether the truck
+returned loaded.
+
+4. Customary minimums, surcharges and allowances apply. Only the amount billed is rounded, to the
+cent."""
+
+
+def generate(rng: random.Random, level: int) -> Draft:
+    title = "Haul bills by a broker's unwritten tariff"
+    return inference_case(
+        __file__, rng, level, PRACTICE, title=title, task=TASK, manual=MANUAL, function="haulBill"
+    )
+
+
+def _draw(rng: random.Random, busy: float) -> Record:
+    def odd() -> bool:
+        return rng.random() < busy
+
+    legal, waits = rng.choice((18, 20, 22, 25)), odd()
+    light, heavy = rng.uniform(0.55, 0.89), rng.uniform(1.01, 1.16)
+    share = light if odd() else heavy if odd() else rng.uniform(0.91, 0.99)
+    return {
+        "carrier": rng.choice(("fleet", "owner-operator")),
+        "shift": rng.choice(("day", "night")),
+        "material": "riprap" if odd() else rng.choice(("base", "sand")),
+        "tons": round(legal * share, 1),
+        "legal_tons": legal,
+        "miles": rng.randint(16, 48) if odd() else rng.randint(4, 15),
+        "ton_mile_rate": rng.choice((0.28, 0.32, 0.35, 0.4)),
+        "plant_wait": rng.randrange(2, 60, 5) * waits,
+        "site_wait": rng.randrange(2, 75, 5) * waits,
+        "diesel": rng.randrange(353, 490, 5) / 100 if odd() else rng.randrange(303, 350, 5) / 100,
+        "drops": rng.randint(2, 5) if odd() else 1,
+        "backhaul": "yes" if odd() else "no",
+        "tolls": rng.randint(8, 60) / 2 if odd() else 0,
+    }
+
+
+def _haul_charge(load: Record, rule: Rule) -> float:
+    tons, legal, miles, loading = load["tons"], load["legal_tons"], load["miles"], 2.4
+    if tons < legal * 0.9 and (r := rule("light loads")):
+        tons += max(0, legal * r[0] / 100 - tons) * r[1]
+    if tons > legal and (r := rule("overloads")):
+        tons -= max(0, tons - legal - r[0]) * r[1]
+    if miles > 15 and (r := rule("long hauls")):
+        miles -= max(0, miles - r[0]) * (1 - r[1] / 100)
+    mileage = miles * load["ton_mile_rate"]
+    if load["material"] == "riprap" and (r := rule("riprap")):
+        loading *= 1 if r[1] == "mileage" else 1 + r[0] / 100
+        mileage *= 1 if r[1] == "loading" else 1 + r[0] / 100
+    if load["backhaul"] == "yes" and (r := rule("backhauls")):
+        loading *= 1 if r[1] == "mileage" else 1 - r[0] / 100
+        mileage *= 1 - r[0] / 100
+    return float(tons * (loading + mileage))
+
+
+def _billed(load: Record, rule: Rule) -> float:
+    charge, tolls = _haul_charge(load, rule), load["tolls"]
+    if load["diesel"] > 3.5 and (r := rule("the price of diesel")):
+        charge *= 1 + max(0, (round(load["diesel"] * 100) - r[0]) // r[1]) * r[2] / 100
+    if load["site_wait"] and (r := rule("waiting")):
+        plant, site = load["plant_wait"], load["site_wait"]
+        waits = {"each": (plant, site), "together": (plant + site,), "site": (site,)}[r[2]]
+        charge += sum(math.ceil(max(0, wait - r[0]) / r[1]) * r[1] * 1.5 for wait in waits)
+    if load["drops"] > 1 and (r := rule("extra drops")):
+        charge += max(0, load["drops"] - r[1]) * r[0]
+    if tolls and (r := rule("tolls")):
+        tolls *= r[0]
+    return float(charge + tolls)
+
+
+PRACTICE = Practice(
+    conventions={
+        "light loads": options((70, 75, 80, 85, 90), (0.5, 1)),
+        "overloads": options((0, 0.5, 1), (0.5, 1, 2)),
+        "long hauls": options((15, 20, 25, 30), (50, 60, 75, 80)),
+        "riprap": options((10, 15, 20, 25, 50), ("loading", "mileage", "both")),
+        "backhauls": options((10, 15, 20, 25, 30, 40), ("mileage", "both")),
+        "the price of diesel": options((350, 375, 400), (10, 20, 25), (1, 2)),
+        "waiting": options((15, 20, 30), (1, 15), ("each", "together", "site")),
+        "extra drops": options((15, 20, 25, 35, 40), (1, 2)),
+        "tolls": options((0, 0.5, 1.1, 1.15, 2)),
+    },
+    scopes={"carrier": ("fleet", "owner-operator"), "shift": ("day", "night")},
+    draw=_draw,
+    model=_billed,
+    key="ticket",
+    result="billed",
+    places=2,
+)

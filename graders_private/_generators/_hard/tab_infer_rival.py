@@ -1,0 +1,103 @@
+"""A competitor's next bids, from its past bids and the costs behind them."""
+
+import random
+
+from bidbench.authoring.draft import Draft
+
+from ._inference import inference_case
+from ._practice import Practice, Record, Rule, options
+
+TASK = """One competitor prices by formula, from the same published cost guide that we use. Work out
+the formula from its past bids, and give its bids on the coming proposals, which are the rows left
+blank."""
+
+MANUAL = """What we know of the competitor's pricing on lettings of the {agency} and its counties
+
+1. Its cost is labor, materials and subcontracts from the cost guide, which the records list in
+dollars. Its standard bid is that cost plus a markup of 12 percent.
+
+2. It is known to add to its cost, and to move its markup, to suit the job and the market. Only the
+bid is rounded, to the dollar.
+
+3. The records give the miles from its yard, the working_days allowed, the night_shifts required,
+the number of planholders, and its backlog_percent of capacity on the day. The column
+losses_in_a_row counts the bids that it had lost since its last win. If it won its previous bid,
+left_on_table_percent is how far that bid was under the second."""
+
+
+def generate(rng: random.Random, level: int) -> Draft:
+    title = "A competitor's bids from its unwritten formula"
+    return inference_case(__file__, rng, level, PRACTICE, title=title, task=TASK, manual=MANUAL)
+
+
+def _draw(rng: random.Random, busy: float) -> Record:
+    def odd() -> bool:
+        return rng.random() < busy
+
+    losses = rng.randint(2, 7) if odd() else 0 if odd() else 1
+    return {
+        "owner": rng.choice(("state", "county")),
+        "work": rng.choice(("paving", "bridge")),
+        "labor": rng.randint(90, 380) * 1000,
+        "materials": rng.randint(510, 1900) * 1000 if odd() else rng.randint(120, 490) * 1000,
+        "subcontracts": rng.randint(40, 420) * 1000 if odd() else 0,
+        "miles": rng.randint(21, 95) if odd() else rng.randint(3, 20),
+        "working_days": rng.choice((110, 135, 165, 200)) if odd() else rng.randrange(35, 100, 10),
+        "night_shifts": rng.randint(3, 30) if odd() else 0,
+        "planholders": rng.choice((2, 3, 6, 7, 8, 9)) if odd() else rng.choice((4, 5)),
+        "backlog_percent": rng.randrange(65, 100, 10) if odd() else rng.randrange(25, 60, 10),
+        "losses_in_a_row": losses,
+        "left_on_table_percent": 0 if losses else rng.randint(1, 12),
+    }
+
+
+def _markup(job: Record, rule: Rule) -> float:
+    markup, holders, left = 12.0, job["planholders"], job["left_on_table_percent"]
+    if holders not in (4, 5) and (r := rule("the number of planholders")):
+        markup += max(0, 4 - holders) * r[0] - max(0, holders - 5) * r[1]
+    if job["backlog_percent"] > 60 and (r := rule("backlog")):
+        over = max(0, job["backlog_percent"] - r[0])
+        markup += r[1] * (over / 10 if r[2] == "in proportion" else over > 0)
+    if job["losses_in_a_row"] > 1 and (r := rule("a run of losses")):
+        markup -= min(job["losses_in_a_row"] - 1, r[1]) * r[0]
+    if left and (r := rule("money left on the table")):
+        markup += max(0, left - r[0]) * r[1]
+    return markup
+
+
+def _bid(job: Record, rule: Rule) -> float:
+    labor, materials, sublet = job["labor"], job["materials"], job["subcontracts"]
+    cost, markup = labor + materials, _markup(job, rule)
+    if job["miles"] > 20 and (r := rule("distance")):
+        cost += max(0, job["miles"] - r[0]) * r[1] * (job["working_days"] if r[1] < 100 else 1)
+    if job["night_shifts"] and (r := rule("night work")):
+        share = job["night_shifts"] / job["working_days"]
+        cost += job["night_shifts"] * r[0] if r[0] > 100 else labor * share * r[0] / 100
+    if job["working_days"] > 100 and (r := rule("long jobs")):
+        cost += job[r[2]] * r[1] / 100 * (job["working_days"] > r[0])
+    bid = (cost + sublet) * (1 + markup / 100)
+    if sublet and (r := rule("subcontracts")):
+        bid -= sublet * (markup - (r[0] or markup / 2)) / 100
+    if materials > 500_000 and (r := rule("large orders of materials")):
+        bid -= max(0, materials - r[0]) * r[1] / 100 * (1 + markup / 100)
+    return float(bid)
+
+
+PRACTICE = Practice(
+    conventions={
+        "the number of planholders": options((1, 1.5, 2), (0, 0.5, 1)),
+        "backlog": options((60, 70, 80, 90), (1, 2, 3), ("in proportion", "flat")),
+        "a run of losses": options((0.25, 0.5, 1), (2, 3, 4, 99)),
+        "money left on the table": options((0, 3, 5), (0.25, 0.5)),
+        "distance": options((20, 30, 40, 50), (5, 10, 250, 500)),
+        "night work": options((10, 20, 25, 50, 500, 750, 1200)),
+        "long jobs": options((100, 120, 150, 180), (2, 3, 5), ("labor", "materials")),
+        "subcontracts": options((0, 3, 4, 5, 8)),
+        "large orders of materials": options((500_000, 750_000, 1_000_000), (2, 3, 5)),
+    },
+    scopes={"owner": ("state", "county"), "work": ("paving", "bridge")},
+    draw=_draw,
+    model=_bid,
+    key="proposal",
+    result="bid",
+)
