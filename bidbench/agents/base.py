@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from bidbench.errors import InputError
 from bidbench.gateway.protocol import Protocol
 from bidbench.ledger.manifest import Traits
 from bidbench.suite.case import Case
@@ -22,6 +23,8 @@ class Program:
     readable: tuple[Path, ...]
     # What its recorded hash covers.
     hashed: Path
+    # What its own tools need besides.
+    helpers: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,15 @@ class Brief:
     # The variable that holds the user's credential, and a stand-in for its value.
     credential_variable: str
     placeholder: str
+    # Where it works with its own tools, or None if it is to have ours alone. `system_prompt` is
+    # then an addition to its own, and may be empty.
+    workspace: Path | None = None
 
 
 @dataclass(frozen=True)
 class Launch:
     argv: tuple[str, ...]
-    # The whole environment, besides HOME and TMPDIR.
+    # The whole environment, besides HOME, TMPDIR and what a workspace's shell needs.
     env: Mapping[str, str]
     # Files to write first, by their path in the home.
     files: Mapping[str, str] = field(default_factory=dict)
@@ -54,7 +60,9 @@ class Launch:
 class Notice:
     """The CLI's word that it has finished with a turn. The wire decides what that means."""
 
-    kind: Literal["idle", "context", "error"]
+    # With `waiting` it has finished, but may go on once a command in the background has. It then
+    # gives `busy`.
+    kind: Literal["idle", "waiting", "busy", "context", "error"]
     detail: str = ""
 
 
@@ -108,6 +116,10 @@ class Agent(ABC):
 
     @abstractmethod
     def launch(self, brief: Brief) -> Launch: ...
+
+    def launch_as_shipped(self, brief: Brief) -> Launch:
+        """With its own system prompt, tools and sub-agents, and asking for no permission."""
+        raise InputError(f"agent: the adapter of {self.name} can't work in a workspace.")
 
     @abstractmethod
     def console(self, brief: Brief) -> Console: ...

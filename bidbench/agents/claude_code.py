@@ -1,14 +1,18 @@
 """Claude Code."""
 
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
 from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
 from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.anthropic import Anthropic
 from bidbench.gateway.providers.bedrock import BEARER_VARIABLE, Bedrock
+from bidbench.ledger.events import MAIN
 from bidbench.ledger.manifest import Traits
 from bidbench.shapes import MalformedError, field, parse
 from bidbench.suite.config import NO_EFFORT, Setting, Subject
@@ -16,8 +20,9 @@ from bidbench.suite.config import NO_EFFORT, Setting, Subject
 _PREFIX = "mcp__bench__"
 _BUILTIN_PLUGINS = ("cc-plugin-agents-md@builtin", "cc-plugin-plugin-authoring@builtin")
 _SETTINGS = {"disableAllHooks": True, "enabledPlugins": dict.fromkeys(_BUILTIN_PLUGINS, False)}
+_PIPED = ("-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json")
 _FLAGS = (
-    *("-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"),
+    *_PIPED,
     *("--tools", "", "--setting-sources", "", "--permission-mode", "dontAsk"),
     *("--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
     *("--mcp-config", "mcp.json", "--system-prompt-file", "system.txt"),
@@ -46,24 +51,35 @@ TUNING = {
 }
 # A new home has nothing to migrate. The CLI would rewrite this file eight times to find that out.
 _TUNED_FILES = {".claude.json": json.dumps({"migrationVersion": 14})}
-_ENV = {
+# The gateway does the resending and keeps the time.
+_WIRE_ENV = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
+    "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP": "1",
+    "API_TIMEOUT_MS": _NEVER_MS,
+    "API_FORCE_IDLE_TIMEOUT": "0",
+    "CLAUDE_ENABLE_BYTE_WATCHDOG": "0",
+    "CLAUDE_ENABLE_STREAM_WATCHDOG": "0",
+}
+_SHIPPED_ENV = {
+    **_WIRE_ENV,
+    # Without it, uid 0 may not skip permissions.
+    "IS_SANDBOX": "1",
+    "CLAUDE_CODE_GATEWAY_HINT_HEADERS": "1",
+    "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1",
+}
+_ENV = {
+    **_WIRE_ENV,
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
-    "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP": "1",
     "MCP_CONNECTION_NONBLOCKING": "false",
     "MCP_TIMEOUT": _NEVER_MS,
     "MCP_CONNECT_TIMEOUT_MS": _NEVER_MS,
     "MCP_TOOL_TIMEOUT": _NEVER_MS,
     # The bridge holds a call until its response is whole, however long that takes.
     "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",
-    "API_TIMEOUT_MS": _NEVER_MS,
-    "API_FORCE_IDLE_TIMEOUT": "0",
-    "CLAUDE_ENABLE_BYTE_WATCHDOG": "0",
-    "CLAUDE_ENABLE_STREAM_WATCHDOG": "0",
     **TUNING,
 }
 
@@ -90,7 +106,7 @@ class ClaudeCode(Agent, Console):
         return name.startswith("claude-")
 
     def protocol(self, subject: Subject) -> Protocol:
-        return provider_for(subject, Anthropic)
+        return provider_for(subject, Anthropic, _HintHeaders)
 
     def program(self, modules: Path) -> Program | None:
         # The shortest name is the glibc build, where npm installed the musl one too.
@@ -105,24 +121,34 @@ class ClaudeCode(Agent, Console):
         return None if is_script else Program((str(command),), (command,), command)
 
     def launch(self, brief: Brief) -> Launch:
-        setting = brief.setting
-        options = _model_options(setting)
-        if setting.effort != NO_EFFORT:
-            options.append(f"--effort={setting.effort}")
+        options = _setting_options(brief.setting)
         if brief.tools:
             options.append("--allowedTools=" + ",".join(_PREFIX + name for name in brief.tools))
-        env = _ENV | {
-            "CLAUDE_CODE_TMPDIR": str(brief.home),
-            "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(brief.budgets.output_tokens),
-            **_provider_env(brief),
-            **({} if setting.betas else {"CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS": "1"}),
-        }
+        env = _ENV | {"CLAUDE_CODE_TMPDIR": str(brief.home), **_provider_env(brief)}
         servers = {"mcpServers": {"bench": {"type": "http", "url": brief.bridge_url}}}
         files = {"mcp.json": json.dumps(servers), "system.txt": brief.system_prompt}
         return Launch((*brief.program.argv, *_FLAGS, *options), env, _TUNED_FILES | files)
 
+    def launch_as_shipped(self, brief: Brief) -> Launch:
+        setting, files = brief.setting, dict(_TUNED_FILES)
+        # With no mode given, another model would be asked about each command.
+        options = [*_setting_options(setting), "--permission-mode=bypassPermissions"]
+        env = _SHIPPED_ENV | _provider_env(brief)
+        if not setting.web_search:
+            options.append("--disallowedTools=WebSearch")
+        if not setting.other_models:
+            env |= {
+                "CLAUDE_CODE_SUBAGENT_MODEL": setting.model,
+                "CLAUDE_CODE_SUBAGENT_MODEL_FORCE": "1",
+                "ANTHROPIC_SMALL_FAST_MODEL": setting.model,
+            }
+        if brief.system_prompt:
+            files[".claude/added.txt"] = brief.system_prompt
+            options.append(f"--append-system-prompt-file={brief.home / '.claude/added.txt'}")
+        return Launch((*brief.program.argv, *_PIPED, *options), env, files)
+
     def console(self, brief: Brief) -> Console:
-        return self
+        return _WithBackgroundWork(self) if brief.workspace else self
 
     def prompt(self, text: str) -> bytes:
         # Without client_composed, "@file" would attach that file and "/cost" would be a command.
@@ -148,6 +174,54 @@ class ClaudeCode(Agent, Console):
         return {"anthropic/maxResultSizeChars": traits.max_result_length}
 
 
+class _HintHeaders:
+    def conversation(self, headers: Mapping[str, str], body: Any) -> str:
+        kind = headers.get("x-claude-code-request-class", "other")
+        if kind == "subagent":
+            return f"sub-agent {headers.get('x-claude-code-agent-id', '')}"
+        return MAIN if kind == "main" else kind
+
+
+class _WithBackgroundWork(Console):
+    """A result is not the end: work in the background starts another turn when it finishes."""
+
+    def __init__(self, plain: ClaudeCode) -> None:
+        self._plain = plain
+        self._result: Notice | None = None
+        # It stays running while a sub-agent does, but not for a command in the background.
+        self._tells_state = self._has_tasks = False
+
+    def greeting(self) -> bytes:
+        asked = {"type": "control_request", "request_id": "1", "request": {"subtype": "initialize"}}
+        return json.dumps(asked).encode() + b"\n"
+
+    def prompt(self, text: str) -> bytes:
+        return self._plain.prompt(text)
+
+    def notice(self, line: bytes) -> Notice | None:
+        if line.startswith(b'{"type":"control_response"'):
+            return Notice("idle")
+        if result := self._plain.notice(line):
+            self._result = result
+            return None if self._tells_state else result
+        with suppress(MalformedError):
+            match parse(line) if line.startswith(b'{"type":"system"') else None:
+                case {"subtype": "background_tasks_changed", "tasks": tasks}:
+                    self._has_tasks = bool(tasks)
+                case {"subtype": "session_state_changed", "state": "running"}:
+                    self._tells_state = True
+                    return Notice("busy")
+                case {"subtype": "session_state_changed", "state": "idle"}:
+                    waits = self._has_tasks and self._result and self._result.kind == "idle"
+                    return Notice("waiting") if waits else self._result
+        return None
+
+
+def _setting_options(setting: Setting) -> list[str]:
+    effort = [] if setting.effort == NO_EFFORT else [f"--effort={setting.effort}"]
+    return [*_model_options(setting), *effort]
+
+
 def _model_options(setting: Setting) -> list[str]:
     if not (setting.model.startswith("arn:") and setting.served_as):
         return [f"--model={setting.model}"]
@@ -157,13 +231,16 @@ def _model_options(setting: Setting) -> list[str]:
 
 
 def _provider_env(brief: Brief) -> dict[str, str]:
+    common = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(brief.budgets.output_tokens)}
+    if not brief.setting.betas:
+        common["CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"] = "1"
     if brief.setting.provider != Bedrock.name:
-        return {
+        return common | {
             "ANTHROPIC_BASE_URL": brief.gateway_url,
             brief.credential_variable: brief.placeholder,
         }
     # The gateway swaps the token or signs the request, so the CLI has nothing to look up.
-    return {
+    return common | {
         "CLAUDE_CODE_USE_BEDROCK": "1",
         "CLAUDE_CODE_SKIP_BEDROCK_AUTH": "1",
         "AWS_EC2_METADATA_DISABLED": "true",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from types import MappingProxyType
@@ -14,6 +15,7 @@ from bidbench.errors import InputError
 from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.openai import OpenAI
+from bidbench.ledger.events import MAIN
 from bidbench.ledger.manifest import Traits
 from bidbench.replay.api import ShownResult
 from bidbench.shapes import MalformedError, field, objects, optional, parse_exactly
@@ -45,18 +47,31 @@ _DIRECT_TOOLS: dict[str, object] = {
     # The lite form of a request forbids parallel calls, which the budget of responses counts on.
     "use_responses_lite": False,
 }
-_FEATURES_OFF = """apps browser_use computer_use daemon_auto_start daemon_updates goals hooks
-    image_generation plugins remote_plugin shell_snapshot shell_tool sleep_tool tool_suggest
-    unbounded_connection_retries unified_exec view_image workspace_dependencies"""
+# These need the network or a daemon, or run at the provider.
+_FEATURES_NEVER_ON = """apps browser_use computer_use daemon_auto_start daemon_updates
+    image_generation plugins remote_plugin tool_suggest unbounded_connection_retries
+    workspace_dependencies"""
+_FEATURES_OFF = "goals hooks shell_snapshot shell_tool sleep_tool unified_exec view_image"
 # Longer than any deadline, so that only bidbench's own clock ends an attempt.
 _NEVER_S = 2 * 86_400
-_CONFIG = {
+_COMMON_CONFIG = {
     "model_provider": "gateway",
-    "tool_output_token_limit": 1_000_000,
     "approval_policy": "never",
+    "check_for_update_on_startup": False,
+    "analytics.enabled": False,
+    "feedback.enabled": False,
+    "otel.metrics_exporter": "none",
+    "model_providers.gateway.name": "gateway",
+    "model_providers.gateway.wire_api": "responses",
+    "model_providers.gateway.request_max_retries": 0,
+    "model_providers.gateway.stream_max_retries": 0,
+    "model_providers.gateway.stream_idle_timeout_ms": _NEVER_S * 1000,
+    **{f"features.{name}": False for name in _FEATURES_NEVER_ON.split()},
+}
+_CONFIG = {
+    "tool_output_token_limit": 1_000_000,
     "sandbox_mode": "read-only",
     "web_search": "disabled",
-    "check_for_update_on_startup": False,
     "project_doc_max_bytes": 0,
     "include_permissions_instructions": False,
     "include_environment_context": False,
@@ -67,14 +82,6 @@ _CONFIG = {
     "skills.include_instructions": False,
     "skills.bundled.enabled": False,
     "agents.enabled": False,
-    "analytics.enabled": False,
-    "feedback.enabled": False,
-    "otel.metrics_exporter": "none",
-    "model_providers.gateway.name": "gateway",
-    "model_providers.gateway.wire_api": "responses",
-    "model_providers.gateway.request_max_retries": 0,
-    "model_providers.gateway.stream_max_retries": 0,
-    "model_providers.gateway.stream_idle_timeout_ms": _NEVER_S * 1000,
     "mcp_servers.bench.required": True,
     "mcp_servers.bench.default_tools_approval_mode": "approve",
     "mcp_servers.bench.startup_timeout_sec": _NEVER_S,
@@ -106,33 +113,54 @@ class Codex(Agent):
         for folder in (modules, modules / self.package / "node_modules"):
             for found in sorted(folder.glob("@openai/codex-*/vendor/*/bin/codex")):
                 binary = found.resolve()
-                return Program((str(binary),), (binary,), binary)
+                vendor = binary.parents[1]
+                helpers = [*vendor.glob("codex-p*"), *binary.parent.glob("codex-*")]
+                return Program((str(binary),), (binary,), binary, tuple(sorted(helpers)))
         return None
 
     def launch(self, brief: Brief) -> Launch:
-        setting = brief.setting
         config = _CONFIG | {
-            "model": setting.model,
             "model_catalog_json": str(brief.home / "models.json"),
             "model_instructions_file": str(brief.home / "system.txt"),
-            "model_providers.gateway.base_url": f"{brief.gateway_url}/v1",
-            "model_providers.gateway.env_key": brief.credential_variable,
             "mcp_servers.bench.url": brief.bridge_url,
         }
-        if setting.effort != NO_EFFORT:
-            config["model_reasoning_effort"] = setting.effort
-        # JSON spells these values as TOML does.
-        lines = (f"{key} = {json.dumps(v, ensure_ascii=False)}\n" for key, v in config.items())
         files = {
-            ".codex/config.toml": "".join(lines),
-            "models.json": _catalog(brief.program, setting.model),
+            "models.json": _catalog(brief.program, brief.setting.model),
             "system.txt": brief.system_prompt,
         }
-        env = {brief.credential_variable: brief.placeholder}
-        return Launch((*brief.program.argv, "app-server", "--strict-config"), env, files)
+        return _app_server(brief, config, files)
+
+    def launch_as_shipped(self, brief: Brief) -> Launch:
+        config: dict[str, object] = {
+            # It is in a sandbox already, in which it could not make its own.
+            "sandbox_mode": "danger-full-access",
+            "web_search": "live" if brief.setting.web_search else "disabled",
+            f'projects."{brief.workspace}".trust_level': "trusted",
+        }
+        if brief.system_prompt:
+            config["developer_instructions"] = brief.system_prompt
+        return _app_server(brief, config, {})
 
     def console(self, brief: Brief) -> Console:
-        return _AppServer()
+        # A sub-agent begins from its parent's stored history.
+        return _AppServer(ephemeral=brief.workspace is None)
+
+
+def _app_server(brief: Brief, own: Mapping[str, object], files: Mapping[str, str]) -> Launch:
+    setting = brief.setting
+    config = _COMMON_CONFIG | {
+        "model": setting.model,
+        "model_providers.gateway.base_url": f"{brief.gateway_url}/v1",
+        "model_providers.gateway.env_key": brief.credential_variable,
+        **own,
+    }
+    if setting.effort != NO_EFFORT:
+        config["model_reasoning_effort"] = setting.effort
+    # JSON spells these values as TOML does.
+    lines = (f"{key} = {json.dumps(v, ensure_ascii=False)}\n" for key, v in config.items())
+    argv = (*brief.program.argv, "app-server", "--strict-config")
+    env = {brief.credential_variable: brief.placeholder}
+    return Launch(argv, env, {".codex/config.toml": "".join(lines), **files})
 
 
 @cache
@@ -161,9 +189,18 @@ class _HeadedResults:
     def is_argument_error(self, shown: ShownResult) -> bool:
         return _UNREADABLE.fullmatch(shown.text) is not None
 
+    def conversation(self, headers: Mapping[str, str], body: Any) -> str:
+        if '"request_kind":"compaction"' in headers.get("x-codex-turn-metadata", ""):
+            return "compaction"
+        if "x-openai-subagent" in headers:
+            return f"sub-agent {headers.get('thread-id', '')}"
+        return MAIN if "thread-id" in headers else "other"
+
 
 class _AppServer(RpcConsole):
-    _thread = ""
+    def __init__(self, ephemeral: bool) -> None:
+        self._ephemeral = ephemeral
+        self._thread = ""
 
     def greeting(self) -> bytes:
         return request("initialize", clientInfo={"name": "bidbench", "version": "1"})
@@ -171,7 +208,8 @@ class _AppServer(RpcConsole):
     def answered(self, method: str, result: Any) -> Notice | bytes | None:
         match method:
             case "initialize":
-                return notification("initialized") + request("thread/start", ephemeral=True)
+                start = request("thread/start", ephemeral=self._ephemeral)
+                return notification("initialized") + start
             case "thread/start":
                 self._thread = field(field(result, "thread", dict), "id", str)
                 return Notice("idle")
@@ -182,7 +220,7 @@ class _AppServer(RpcConsole):
         return request("turn/start", threadId=self._thread, input=said)
 
     def told(self, method: str, params: Any) -> Notice | None:
-        if method != "turn/completed":
+        if method != "turn/completed" or field(params, "threadId", str) != self._thread:
             return None
         if not (error := optional(field(params, "turn", dict), "error", dict)):
             return Notice("idle")

@@ -5,6 +5,8 @@ Its one-prompt mode would attach any `@file` of a prompt, and cut each result to
 
 import json
 import shutil
+from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -15,9 +17,10 @@ from bidbench.errors import InputError
 from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.google import Google
+from bidbench.ledger.events import MAIN
 from bidbench.ledger.manifest import Traits
 from bidbench.replay.api import ShownResult
-from bidbench.shapes import field
+from bidbench.shapes import field, objects
 from bidbench.suite.config import NO_EFFORT, Subject
 
 _TRAITS = Traits(
@@ -41,24 +44,33 @@ _TRAITS = Traits(
 )
 # Longer than any deadline, so that only bidbench's own clock ends an attempt.
 _NEVER_MS = 2 * 86_400 * 1000
-_SETTINGS = {
+_GENERAL = {
+    "enableAutoUpdate": False,
+    "enableAutoUpdateNotification": False,
+    "maxAttempts": 1,
+    "retryFetchErrors": False,
+}
+_COMMON_SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "privacy": {"usageStatisticsEnabled": False},
     "telemetry": {"enabled": False},
-    "general": {
-        "enableAutoUpdate": False,
-        "enableAutoUpdateNotification": False,
-        "maxAttempts": 1,
-        "retryFetchErrors": False,
-        "topicUpdateNarration": False,
-        "plan": {"enabled": False},
-    },
+    "general": _GENERAL,
+    "model": {"requestTimeoutMs": _NEVER_MS},
+}
+_SETTINGS = _COMMON_SETTINGS | {
+    "general": _GENERAL | {"topicUpdateNarration": False, "plan": {"enabled": False}},
     "experimental": {"enableAgents": False},
     "skills": {"enabled": False},
     "hooksConfig": {"enabled": False},
     "context": {"includeDirectoryTree": False},
     "model": {"disableLoopDetection": True, "requestTimeoutMs": _NEVER_MS},
 }
+# Its names for the work that it gives to other models.
+_SIDE_JOBS = """agent-history-provider-summarizer chat-compression-2.5-flash
+    chat-compression-2.5-flash-lite chat-compression-2.5-pro chat-compression-3-flash
+    chat-compression-3-pro chat-compression-3.1-flash-lite chat-compression-default
+    gemini-3-flash-base gemini-3-flash-preview loop-detection-double-check summarizer-default
+    summarizer-shell"""
 # How many tokens of results are safe from a second kind of masking, which no setting turns off.
 _EXPERIMENTS = {"flags": [{"flagId": 45758817, "intValue": str(10**9)}]}
 
@@ -93,19 +105,11 @@ class Gemini(Agent):
         return Program((str(node), str(script)), (node, folder), script.parent)
 
     def launch(self, brief: Brief) -> Launch:
-        setting = brief.setting
-        generation: dict[str, object] = {"maxOutputTokens": brief.budgets.output_tokens}
-        if setting.effort != NO_EFFORT:
-            generation["thinkingConfig"] = {"thinkingLevel": setting.effort.upper()}
-        override = {
-            "match": {"model": setting.model},
-            "modelConfig": {"generateContentConfig": generation},
-        }
         server = {"httpUrl": brief.bridge_url, "trust": True, "timeout": _NEVER_MS}
         settings = _SETTINGS | {
             "tools": {"core": [_TRAITS.tool_prefix + name for name in brief.tools]},
             "mcpServers": {"bench": server},
-            "modelConfigs": {"customOverrides": [override]},
+            "modelConfigs": {"customOverrides": [_as_configured(brief)]},
         }
         files = {
             ".gemini/settings.json": json.dumps(settings),
@@ -113,17 +117,49 @@ class Gemini(Agent):
             "system.txt": brief.system_prompt,
         }
         env = {
-            "GEMINI_CLI_NO_RELAUNCH": "true",
-            "GEMINI_CLI_TRUST_WORKSPACE": "true",
             "GEMINI_EXP": str(brief.home / "experiments.json"),
             "GEMINI_SYSTEM_MD": str(brief.home / "system.txt"),
-            "GOOGLE_GEMINI_BASE_URL": brief.gateway_url,
-            brief.credential_variable: brief.placeholder,
         }
-        return Launch((*brief.program.argv, "--acp", f"--model={setting.model}"), env, files)
+        return _acp_server(brief, env, files)
+
+    def launch_as_shipped(self, brief: Brief) -> Launch:
+        setting, overrides = brief.setting, [_as_configured(brief)]
+        overrides += [
+            {"match": {"model": job}, "modelConfig": {"model": setting.model}}
+            for job in ([] if setting.other_models else _SIDE_JOBS.split())
+        ]
+        settings = _COMMON_SETTINGS | {"modelConfigs": {"customOverrides": overrides}}
+        if not setting.web_search:
+            settings["tools"] = {"exclude": ["google_web_search", "web_fetch"]}
+        files = {".gemini/settings.json": json.dumps(settings)}
+        if brief.system_prompt:
+            files[".gemini/GEMINI.md"] = brief.system_prompt
+        return _acp_server(brief, {}, files, "--approval-mode=yolo")
 
     def console(self, brief: Brief) -> Console:
-        return _Acp(brief.home)
+        return _Acp(brief.workspace or brief.home)
+
+
+def _as_configured(brief: Brief) -> dict[str, object]:
+    setting = brief.setting
+    generation: dict[str, object] = {"maxOutputTokens": brief.budgets.output_tokens}
+    if setting.effort != NO_EFFORT:
+        generation["thinkingConfig"] = {"thinkingLevel": setting.effort.upper()}
+    return {"match": {"model": setting.model}, "modelConfig": {"generateContentConfig": generation}}
+
+
+def _acp_server(
+    brief: Brief, own_env: Mapping[str, str], files: Mapping[str, str], *options: str
+) -> Launch:
+    env = {
+        "GEMINI_CLI_NO_RELAUNCH": "true",
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        "GOOGLE_GEMINI_BASE_URL": brief.gateway_url,
+        brief.credential_variable: brief.placeholder,
+        **own_env,
+    }
+    argv = (*brief.program.argv, "--acp", f"--model={brief.setting.model}", *options)
+    return Launch(argv, env, files)
 
 
 class _TaggedResults:
@@ -136,6 +172,18 @@ class _TaggedResults:
 
     def is_argument_error(self, shown: ShownResult) -> bool:
         return bool(shown.is_error) and shown.text.startswith(("params ", "params/"))
+
+    def conversation(self, headers: Mapping[str, str], body: Any) -> str:
+        """No header tells. Only a sub-agent can complete a task, and a side call has no tools."""
+        tools = [
+            each.get("name")
+            for group in objects(body, "tools")
+            for each in objects(group, "functionDeclarations")
+        ]
+        if "complete_task" in tools:
+            task = json.dumps(objects(body, "contents")[:1])
+            return f"sub-agent {sha256(task.encode()).hexdigest()[:16]}"
+        return MAIN if tools else "other"
 
 
 def _error_content(text: str) -> object:
@@ -153,8 +201,8 @@ def _error_content(text: str) -> object:
 
 
 class _Acp(RpcConsole):
-    def __init__(self, home: Path) -> None:
-        self._home = home
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._session = ""
 
     def greeting(self) -> bytes:
@@ -162,7 +210,7 @@ class _Acp(RpcConsole):
 
     def answered(self, method: str, result: Any) -> Notice | bytes:
         if method == "initialize":
-            return request("session/new", cwd=str(self._home), mcpServers=[])
+            return request("session/new", cwd=str(self._folder), mcpServers=[])
         if method == "session/new":
             self._session = field(result, "sessionId", str)
         # It gives this reason when a request would overflow the context, not at the output limit.

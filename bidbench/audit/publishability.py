@@ -85,6 +85,8 @@ def describe_conditions(run: RunFolder, found: Findings) -> None:
         found.notes.append(f"A canary failed at least once for: {', '.join(failed)}.")
     if gaps := dict.fromkeys(gap for record in opened for gap in record.sandbox_gaps):
         found.notes.append(f"Gaps in the sandbox: {'; '.join(gap.rstrip('.') for gap in gaps)}.")
+    if held := dict.fromkeys(str(how) for record in opened for how in record.workspace_limits):
+        found.notes.append(f"The limits of workspaces: {' '.join(held)}")
 
 
 def describe_prompts(run: RunFolder, found: Findings) -> None:

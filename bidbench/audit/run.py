@@ -17,23 +17,28 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Canary, Opened, Probe
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay, terms_of_slot
-from bidbench.replay.terms import terms_for_checks
+from bidbench.replay.terms import STRICT, terms_for_checks
 from bidbench.text import some
 
 Visit = Callable[[Slot, Replay], None]
 
 
-def audit_run(path: Path, suite: Path | None = None) -> Audit:
+def audit_run(path: Path, suite: Path | None = None, run_tests: bool = True) -> Audit:
     """Raises InputError only if `path` is no run, or one that this bidbench can't read."""
     try:
         run = RunFolder(path)
     except CheckFailedError as error:
         return Audit(digest=None, faults=(str(error),))
-    return audit_folder(run, suite)
+    return audit_folder(run, suite, run_tests=run_tests)
 
 
-def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None = None) -> Audit:
-    """`visit` is given each finished attempt as it is replayed, to spare it a second replay."""
+def audit_folder(
+    run: RunFolder, suite: Path | None = None, visit: Visit | None = None, run_tests: bool = False
+) -> Audit:
+    """`visit` is given each finished attempt as it is replayed, to spare it a second replay.
+
+    Without `run_tests`, verdicts that came of running an agent's programs are taken as recorded.
+    """
     found, suite = Findings(run.path), suite or run.suite
     plan.check_manifest(run, found)
     has_plan = not found.faults
@@ -47,6 +52,8 @@ def audit_folder(run: RunFolder, suite: Path | None = None, visit: Visit | None 
         publishability.describe_cases(run, suite, found)
     else:
         found.notes.append(f"The suite is not at {suite}. If it has moved, give --suite.")
+    if not run_tests:
+        verdicts.spare_programs(passes, found)
     _check_attempts(run, suite, passes, visit, found)
     publishability.check_method(run, _proven_settings(run, found), found)
     publishability.check_complete(run, passes[-1].grades.verdicts if passes else (), found)
@@ -92,15 +99,16 @@ def _check_attempts(
 def _proven_settings(run: RunFolder, found: Findings) -> set[str]:
     """Replays every canary and probe. Returns the settings whose latest live canary passed."""
     settings = run.manifest.config.all_settings
-    terms = {setting.name: terms_for_checks(run.manifest, setting.name) for setting in settings}
     passed: dict[tuple[str, str | None], bool] = {}
     for record in run.records:
         if not isinstance(record, Canary | Probe):
             continue
-        if record.setting not in terms:
+        if record.setting not in (setting.name for setting in settings):
             found.fault(record.file, f"the run has no setting {record.setting}")
             continue
-        evidence = replay_sealed(run, record, {"agent": terms[record.setting]}, found)
+        rules = record.rules if isinstance(record, Canary) else STRICT
+        terms = terms_for_checks(run.manifest, record.setting, rules)
+        evidence = replay_sealed(run, record, {"agent": terms}, found)
         if evidence and isinstance(record, Canary):
             completed = evidence.replayed.summary.outcome == "completed"
             passed[record.setting, record.endpoint] = record.passed and completed

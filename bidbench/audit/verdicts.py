@@ -21,6 +21,9 @@ from bidbench.reasons import QUOTED, Reason
 from bidbench.suite.case import Case
 from bidbench.text import some
 
+# Tests that fail now and then are no forgery.
+_RETRIES = 2
+
 
 @dataclass(frozen=True)
 class Pass:
@@ -37,6 +40,8 @@ class Pass:
     undecided: list[str] = field(default_factory=list)
     # Attempts that it graded, to why they can't be graded here.
     unrepeated: dict[str, Reason] = field(default_factory=dict)
+    # Cases whose tests are not to be run again.
+    spared: set[str] = field(default_factory=set)
 
     def doubt(self, case_id: str) -> str:
         """What else a verdict that differs can mean."""
@@ -68,6 +73,16 @@ def load_passes(run: RunFolder, suite: Path, found: Findings) -> list[Pass]:
                     keys = {id: key for id, key in keys.items() if id not in unsalted}
                 passes.append(Pass(record.file, grades, keys, frozenset(unsalted)))
     return passes
+
+
+def spare_programs(passes: list[Pass], found: Findings) -> None:
+    for one in passes:
+        one.spared.update(id for id, key in one.keys.items() if key.runs_programs)
+    if passes and passes[-1].spared:
+        found.notes.append(
+            f"The tests of {some(sorted(passes[-1].spared))} were not run again, so their verdicts "
+            "are as recorded. `bidbench audit` runs them."
+        )
 
 
 def check_graders(run: RunFolder, suite: Path, passes: list[Pass], found: Findings) -> None:
@@ -144,7 +159,7 @@ def check_verdicts(
     fresh: dict[Key, Verdict] = {}
     for one in passes:
         key, recorded = one.keys.get(case.id), one.grades.verdicts.get(attempt)
-        if key is None or recorded is None or recorded.ungraded:
+        if key is None or recorded is None or recorded.ungraded or case.id in one.spared:
             continue
         if key not in fresh:
             fresh[key] = grade(key)
@@ -162,6 +177,8 @@ def check_verdicts(
         told += one.doubt(case.id)
         if recorded.met_a_clock or fresh[key].met_a_clock:
             one.timed.append(attempt)
+        elif key.runs_programs and _varies(grade, key, recorded):
+            found.missing.append(f"The tests of {case.id} vary on the work of attempt {attempt}.")
         elif age in ("same", "unknown"):
             found.fault(one.file, told)
         elif age == "newer":
@@ -178,6 +195,11 @@ def _cannot_repeat(
         found.fault(one.file, f"attempt {attempt} ({case.id}) has no reply from the judge")
     else:
         one.unrepeated[attempt] = why
+
+
+def _varies(grade: Callable[[Key], Verdict], key: Key, recorded: Verdict) -> bool:
+    again = (grade(key) for _ in range(_RETRIES))
+    return any((new.score, new.checks) == (recorded.score, recorded.checks) for new in again)
 
 
 def _age(grades: Grades, case_id: str, key: Key) -> Literal["same", "older", "newer", "unknown"]:

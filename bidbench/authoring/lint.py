@@ -52,7 +52,7 @@ def lint(suite: Path, ids: Sequence[str] = (), tags: Sequence[str] = ()) -> Iter
                 is_whole = False
                 yield LintResult(case.id, (str(error),), unreadable=True)
             else:
-                solved = any(one.script or one.plays for one in examples)
+                solved = any(one.script or one.plays or one.command for one in examples)
                 unused = tuple(files.of_case(case.id, key))
                 yield LintResult(case.id, faults, has_solution=solved, unused=unused)
     if is_whole and (unused := tuple(files.of_suite(case.id for case in cases))):

@@ -15,10 +15,13 @@ from bidbench.cli import _options as options
 @click.argument("run", type=click.Path(path_type=Path))
 @options.moved_suite
 @click.option("--expect", metavar="DIGEST", help="Fail unless the run has this published digest.")
+@click.option("--skip-tests", is_flag=True, help="Don't run the tests of workspace cases again.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
-def command(run: Path, suite: Path | None, expect: str | None, as_json: bool) -> None:
+def command(
+    run: Path, suite: Path | None, expect: str | None, skip_tests: bool, as_json: bool
+) -> None:
     """Verify the evidence of RUN, grade it afresh, and say whether it is publishable."""
-    audit = audit_run(run, suite)
+    audit = audit_run(run, suite, run_tests=not skip_tests)
     if expect is not None:
         audit = expecting(audit, expect)
     click.echo(json.dumps(audit.model_dump(), indent=2) if as_json else as_text(audit))

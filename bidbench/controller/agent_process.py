@@ -4,6 +4,7 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 import anyio
 from aiohttp import web
@@ -20,10 +21,13 @@ from bidbench.gateway.tool_gate import ToolGate
 from bidbench.gateway.upstream import Upstream
 from bidbench.gateway.wire import Wire
 from bidbench.isolation import Box, Child, Policy, SandboxError, Sandboxes
+from bidbench.isolation.usage import limit_passed
+from bidbench.isolation.workplace import Workplace, written
 from bidbench.ledger import events
 from bidbench.ledger.transcript import Lane, Replied
 from bidbench.reasons import Reason, because
 from bidbench.replay.terms import STRICT
+from bidbench.suite.config import WorkspaceBudgets
 
 # For a CLI to start, or to come to rest after a turn. Neither counts against the deadline.
 _PATIENCE_S = 180
@@ -43,6 +47,7 @@ class AgentProcess:
         lane: Lane,
         upstream: Upstream,
         rules: str = STRICT,
+        place: Workplace | None = None,
     ) -> None:
         self.wire = Wire(resolved.terms(rules), lane)
         # Why the CLI can take no more prompts.
@@ -60,11 +65,15 @@ class AgentProcess:
         gate = ToolGate(self.wire, tools, agent.call_id_key)
         meta = agent.tool_meta(resolved.traits)
         self._bridge = Bridge(tools, meta, gate.call, agent.structured_content)
+        self._place = place
+        self.box: Box
         self._child: Child
         self._console: Console
         self._idle = True
         # A one-shot CLI has made its first request, which is held until the attempt starts.
         self._held = False
+        # The CLI has finished, but for commands in the background.
+        self._waiting = False
         self._stderr = b""
 
     async def say(self, text: str) -> str | None:
@@ -88,13 +97,19 @@ class AgentProcess:
         replies = (step for step in steps[first_step:] if isinstance(step, Replied))
         return "\n\n".join(reply.text for reply in replies if reply.text)
 
+    async def leave_workplace(self) -> None:
+        """End the CLI and all that it started, so that what it has left holds still."""
+        if self._place:
+            self._child.kill()
+            await self._child.wait()
+
     @asynccontextmanager
     async def launched(
         self, sandboxes: Sandboxes, system_prompt: str, first_prompt: str | None = None
     ) -> AsyncIterator[None]:
         """The CLI is running and has its tools. Afterwards nothing of it is left."""
         async with sandboxes.new() as box, anyio.create_task_group() as watchers:
-            self._child = await self._start(box, system_prompt)
+            self.box, self._child = box, await self._start(box, system_prompt)
             self._greet(first_prompt)
             async with self._serving():
                 watchers.start_soon(self._watch_output)
@@ -105,6 +120,9 @@ class AgentProcess:
                 if self.gone or not self._ready:
                     why = self.gone or because("cli_not_ready", patience_s=_PATIENCE_S)
                     raise LaunchError(f"{self._agent.name} did not start: {why}")
+                if self._place:
+                    watchers.start_soon(self._watch_limits, self._place)
+                    watchers.start_soon(self._watch_background)
                 yield
             watchers.cancel_scope.cancel()
 
@@ -112,7 +130,7 @@ class AgentProcess:
     def _ready(self) -> bool:
         if self._traits.one_shot:
             return self._held
-        return self._idle and self._bridge.listed.is_set()
+        return self._idle and (self._bridge.listed.is_set() or self._place is not None)
 
     def _greet(self, first_prompt: str | None) -> None:
         stdin = self._child.stdin
@@ -130,24 +148,31 @@ class AgentProcess:
 
     async def _start(self, box: Box, system_prompt: str) -> Child:
         resolved, url = self._resolved, f"http://127.0.0.1:{box.port}{self._root}"
+        place = self._place
         brief = Brief(
             program=resolved.program,
             setting=resolved.setting,
-            budgets=resolved.budgets,
+            budgets=self.wire.terms.budgets,
             system_prompt=system_prompt,
             tools=tuple(self._tools),
-            home=box.home,
+            home=Path(place.home) if place else box.home,
             gateway_url=f"{url}/api",
             bridge_url=f"{url}/mcp",
             credential_variable=self._variable,
             placeholder=self._relay.placeholder,
+            workspace=Path(place.folder) if place else None,
         )
-        launch, self._console = self._agent.launch(brief), self._agent.console(brief)
+        readable, self._console = resolved.program.readable, self._agent.console(brief)
+        if place:
+            launch, home = self._agent.launch_as_shipped(brief), written(box.home, place.home)
+            env, readable = place.environment, readable + resolved.program.helpers
+        else:
+            launch, home = self._agent.launch(brief), box.home
+            env = {"HOME": str(home), "TMPDIR": str(home)}
         for name, text in launch.files.items():
-            (box.home / name).parent.mkdir(parents=True, exist_ok=True)
-            (box.home / name).write_text(text, encoding="utf-8")
-        env = {"HOME": str(box.home), "TMPDIR": str(box.home), **launch.env}
-        return await box.start(launch.argv, env, Policy(resolved.program.readable))
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_text(text, encoding="utf-8")
+        return await box.start(launch.argv, {**env, **launch.env}, Policy(readable), place)
 
     @asynccontextmanager
     async def _serving(self) -> AsyncIterator[None]:
@@ -186,13 +211,31 @@ class AgentProcess:
         await self._bridge.listed.wait()
         self.wire.changes.announce()
 
+    async def _watch_limits(self, place: Workplace) -> None:
+        await self.wire.changes.until(lambda: self.wire.prompted)
+        self.wire.stop(await limit_passed(self._child.pid, self.box.home, place.limits))
+        self._child.kill()
+
+    async def _watch_background(self) -> None:
+        """A test run ends and the CLI goes on. A server never does, and can't be told from one."""
+        wire, budgets = self.wire, self.wire.terms.budgets
+        assert isinstance(budgets, WorkspaceBudgets)
+        while not wire.over:
+            await wire.changes.until(lambda: self._waiting)
+            # The deadline must not take an attempt that has finished.
+            with anyio.move_on_after(min(budgets.background_s, wire.left_s / 2)):
+                await wire.changes.until(lambda: not self._waiting)
+            if self._waiting:
+                wire.stop(because("cli_finished"))
+
     async def _watch_output(self) -> None:
         try:
             while line := await self._child.stdout.readline():
                 if isinstance(heard := self._console.notice(line), bytes):
                     self._child.stdin.write(heard)
                 elif heard:
-                    await self._response_over()
+                    if heard.kind != "busy":
+                        await self._response_over()
                     self._heed(heard)
         except ValueError:
             return self._fail(because("cli_line_too_long"))
@@ -212,15 +255,20 @@ class AgentProcess:
             await self.wire.responses_ended()
 
     def _heed(self, notice: Notice) -> None:
+        self._waiting = notice.kind == "waiting"
+        if notice.kind in ("waiting", "busy"):
+            return self.wire.changes.announce()
         if not self.wire.prompted:
             if notice.kind != "idle":
                 self._fail(because("cli_failed", said=notice.detail))
         elif notice.kind == "context":
             self.wire.stop(because("context_full"))
+        elif notice.kind == "idle" and self.wire.referee.rules.cli_leads:
+            self.wire.stop(because("cli_finished"))
         elif not self.wire.turn_over:
             self._fail(because("cli_ended_early", said=notice.detail))
         self._idle = True
-        self.wire.changes.announce()
+        return self.wire.changes.announce()
 
     async def _watch_errors(self) -> None:
         with suppress(ConnectionError):

@@ -22,11 +22,14 @@ from bidbench.controller.resolve import Endpoints, Installs, scripted_endpoints
 from bidbench.controller.spending import purse_of
 from bidbench.errors import BidbenchError, StoppedError, first_error
 from bidbench.isolation import Backend
+from bidbench.isolation.usage import how_limits_hold
+from bidbench.isolation.workplace import private_folders
 from bidbench.ledger.folder import LEDGER
 from bidbench.ledger.records import Closed, Opened
 from bidbench.ledger.writer import Ledger
 from bidbench.paths import masked
 from bidbench.reasons import Reason, because
+from bidbench.replay.terms import SHIPPED, STRICT
 from bidbench.suite.config import Config
 
 
@@ -134,13 +137,17 @@ class Campaign:
             hosts = await stack.enter_async_context(nodes)
             say(f"Checking the sandbox and the tools of each node at {setup.ray}.")
             return hosts
-        machine = await stack.enter_async_context(open_machine(setup.backend, self._purse))
+        hidden = private_folders(setup.suite or self._run.suite, self._run.cases)
+        opening = open_machine(setup.backend, self._purse, [self._run.path.parent, *hidden])
+        machine, format = await stack.enter_async_context(opening), self._run.manifest.format
         say(f"Checking the sandbox ({setup.backend.name}) and the tools.")
-        return [
-            LocalHost(
-                machine, setup.backend, setup.config, setup.installs, self._run.manifest.format
-            )
-        ]
+        rules = self._canary_rules()
+        return [LocalHost(machine, setup.backend, setup.config, setup.installs, format, rules)]
+
+    def _canary_rules(self) -> list[str]:
+        """Another package's rules have our tools, and so the strict canary."""
+        used = {self._run.prompts(id).rules for id in self._run.cases}
+        return sorted({SHIPPED if rules == SHIPPED else STRICT for rules in used})
 
     def _private_files(self) -> list[Path]:
         """Real files for the canary to try, by name alone."""
@@ -156,6 +163,7 @@ class Campaign:
             sandbox=setup.backend.name,
             sandbox_version=setup.backend.version,
             sandbox_gaps=setup.backend.gaps,
+            workspace_limits=how_limits_hold() if SHIPPED in self._canary_rules() else (),
             workers=setup.limits.workers,
             max_cost_usd=setup.limits.max_cost_usd,
             endpoints={name: endpoint.url for name, endpoint in setup.endpoints.items()},

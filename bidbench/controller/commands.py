@@ -21,6 +21,7 @@ from bidbench.controller.preflight.canary import CanaryResult, canaries, scripte
 from bidbench.controller.recovery import recover
 from bidbench.controller.resolve import check_builds, install_all, live_endpoints, resolve
 from bidbench.controller.spending import cap_of, purse_of
+from bidbench.environments import prepare_environments
 from bidbench.errors import CheckFailedError, InputError, StoppedError
 from bidbench.gateway.purse import Purse
 from bidbench.isolation import choose_backend
@@ -50,8 +51,9 @@ def start(
         ids = [case.id for case in plan.cases]
         graders = pool.submit(private.freeze_graders, plan.suite or BUNDLED, ids)
         backend = choose_backend(config.sandbox)
-        installs = install_all(config.all_settings, observer.say)
-        freeze(path, plan, installs, graders.result(), simulated)
+        installs, digests = install_all(config.all_settings, observer.say), graders.result()
+        prepare_environments(plan.cases, plan.suite or BUNDLED, backend, bool(ray), observer.say)
+        freeze(path, plan, installs, digests, simulated)
     size = count(len(plan.schedule), "attempt")
     observer.say(f"{'Simulated run' if simulated else 'Run'} of {size}: {path}")
     setup = Setup(config, backend, installs, endpoints, limits, ray=ray)
@@ -83,6 +85,8 @@ def resume(
         backend = choose_backend(config.sandbox)
         installs = install_all(config.all_settings, observer.say)
         check_builds(run.manifest, installs)
+        suite = choices.suite or run.suite
+        prepare_environments(run.cases.values(), suite, backend, bool(ray), observer.say)
         setup = Setup(config, backend, installs, endpoints, limits, choices.suite, ray)
         return Campaign(ledger, setup, observer).conduct()
 

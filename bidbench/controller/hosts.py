@@ -14,6 +14,7 @@ from bidbench.controller.resolve import Endpoints, Installs, ResolvedSetting, re
 from bidbench.gateway.wire import Sink
 from bidbench.isolation import Backend
 from bidbench.ledger.records import Summary
+from bidbench.replay.terms import STRICT
 from bidbench.suite.case import Case
 from bidbench.suite.config import CALLER, Config
 from bidbench.suite.prompts import Prompts
@@ -84,8 +85,16 @@ def platform_name() -> str:
 
 class LocalHost:
     def __init__(
-        self, machine: Machine, backend: Backend, config: Config, installs: Installs, format: int
+        self,
+        machine: Machine,
+        backend: Backend,
+        config: Config,
+        installs: Installs,
+        format: int,
+        rules: Sequence[str] = (STRICT,),
     ) -> None:
+        """It has a canary under each of `rules`."""
+        self._rules = rules
         self.name: str | None = None
         self.cpus, self.is_local = 1.0, True
         self.lost: str | None = None
@@ -95,8 +104,9 @@ class LocalHost:
         self._settings: dict[str, ResolvedSetting] = {}
 
     async def check(self, variables: Mapping[str, str], private: Sequence[Path]) -> HostCheck:
-        config, installs = self._config, self._installs
-        canaries = await scripted_canaries(self._machine, config, installs, variables, private)
+        canaries = await scripted_canaries(
+            self._machine, self._config, self._installs, variables, private, self._rules
+        )
         return HostCheck(platform_name(), self._backend, canaries)
 
     async def connect(self, endpoints: Endpoints) -> list[ProbeResult]:

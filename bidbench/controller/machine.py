@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import anyio
 
@@ -16,6 +17,7 @@ from bidbench.gateway.upstream import Upstream, open_upstream
 from bidbench.gateway.wire import Sink, Wire
 from bidbench.isolation import Backend, Sandboxes, open_sandboxes
 from bidbench.isolation.js import Engine, open_engine
+from bidbench.isolation.workplace import written
 from bidbench.ledger import events
 from bidbench.ledger.evidence import Encoder
 from bidbench.ledger.records import Summary
@@ -63,7 +65,8 @@ class LocalAttempt:
         try:
             await converse(self.job.prompts.task, self.job.case.caller, self.agent.say, self._tell)
             await self.agent.wire.quiet()
-            for environment, left in self.environments.left().items():
+            await self.agent.leave_workplace()
+            for environment, left in (await self.environments.left(self.agent.box.home)).items():
                 self.agent.wire.note(events.State(environment, left))
             for wire in reversed(wires):
                 if wire.prompted:
@@ -107,7 +110,8 @@ class Machine:
         prompts, sandboxes, upstream = job.prompts, self.sandboxes, self._upstream
         async with AsyncExitStack() as stack:
             environments = stack.enter_context(open_environments(job.case, prompts, self._engine))
-            agent = AgentProcess(job.agent, environments.tools, "agent", upstream, prompts.rules)
+            tools, place = environments.tools, environments.workplace
+            agent = AgentProcess(job.agent, tools, "agent", upstream, prompts.rules, place)
             caller = None
             async with self._launching:
                 began = time.monotonic()
@@ -125,10 +129,11 @@ class Machine:
         setting: ResolvedSetting,
         case: Case,
         enough: Callable[[Referee], object] = lambda referee: False,
+        tmp_files: Mapping[str, str] | None = None,
     ) -> Answered:
         """The one way to ask a model outside a scored attempt: for a probe, a canary or a draft.
 
-        It stops early once `enough` holds.
+        It stops early once `enough` holds. A workspace finds `tmp_files` in its /tmp.
         """
 
         async def stop_early(wire: Wire) -> None:
@@ -138,6 +143,8 @@ class Machine:
         job, encoder = Job(case, prompts_for(case, setting.budgets), setting), Encoder()
         lines: list[bytes] = []
         async with self.prepare(job) as attempt, anyio.create_task_group() as group:
+            for name, text in (tmp_files or {}).items():
+                (written(attempt.agent.box.home, "/tmp") / name).write_bytes(os.fsencode(text))
             group.start_soon(stop_early, attempt.agent.wire)
             played = await attempt.play_whole(lambda entry: lines.append(encoder.line(entry)))
             group.cancel_scope.cancel()
@@ -145,9 +152,12 @@ class Machine:
 
 
 @asynccontextmanager
-async def open_machine(backend: Backend, funds: Funds | None = None) -> AsyncIterator[Machine]:
+async def open_machine(
+    backend: Backend, funds: Funds | None = None, hidden: Iterable[Path] = ()
+) -> AsyncIterator[Machine]:
+    """No workspace shows `hidden`, even if it lies among this machine's programs."""
     async with (
-        open_sandboxes(backend) as sandboxes,
+        open_sandboxes(backend, hidden) as sandboxes,
         open_engine() as engine,
         open_upstream(funds) as upstream,
     ):

@@ -92,7 +92,8 @@ def choose_config(choices: Choices) -> Config:
     given = {"repeats": choices.repeats, "workers": choices.workers, "sandbox": choices.sandbox}
     fields |= {name: value for name, value in given.items() if value is not None}
     budgets = {"deadline_s": choices.deadline_s, "output_tokens": choices.output_tokens}
-    fields["budgets"] |= {name: value for name, value in budgets.items() if value is not None}
+    for table in ("budgets", "workspace_budgets"):
+        fields[table] |= {name: value for name, value in budgets.items() if value is not None}
     config = validate(Config, fields, "the command line")
     return with_listed_prices(with_base_url(config, choices.base_url, {}))
 

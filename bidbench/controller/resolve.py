@@ -1,7 +1,7 @@
 """Giving each setting its CLI, its provider and its credential."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bidbench.agents import find_agent
 from bidbench.agents.base import Program
@@ -12,8 +12,8 @@ from bidbench.gateway.endpoint import Endpoint
 from bidbench.gateway.protocol import Protocol
 from bidbench.ledger.manifest import FORMAT, Manifest, Traits
 from bidbench.replay.failures import Resending
-from bidbench.replay.terms import STRICT, Terms, resending_of
-from bidbench.suite.config import Budgets, Config, Setting
+from bidbench.replay.terms import SHIPPED, STRICT, Terms, resending_of
+from bidbench.suite.config import Budgets, Config, Setting, WorkspaceBudgets
 
 # By agent and version.
 Installs = dict[tuple[str, str], Installed]
@@ -33,6 +33,7 @@ class ResolvedSetting:
     resending: Resending | None = None
     # The format that the run began in.
     format: int = FORMAT
+    workspace_budgets: WorkspaceBudgets = field(default_factory=WorkspaceBudgets)
 
     @property
     def protocol(self) -> Protocol:
@@ -41,7 +42,7 @@ class ResolvedSetting:
     def terms(self, rules: str = STRICT) -> Terms:
         return Terms(
             self.setting,
-            self.budgets,
+            self.workspace_budgets if rules == SHIPPED else self.budgets,
             self.traits,
             self.protocol,
             rules,
@@ -51,7 +52,12 @@ class ResolvedSetting:
 
     def for_checks(self, label: str) -> "ResolvedSetting":
         resending = self.resending and self.resending.for_checks()
-        return replace(self.labelled(label), budgets=self.budgets.for_checks(), resending=resending)
+        return replace(
+            self.labelled(label),
+            budgets=self.budgets.for_checks(),
+            workspace_budgets=self.workspace_budgets.for_checks(),
+            resending=resending,
+        )
 
     def labelled(self, label: str) -> "ResolvedSetting":
         """Tell a scripted provider what it is playing, by the path. A real one is told nothing."""
@@ -114,6 +120,7 @@ def resolve(
             endpoint,
             resending_of(config),
             format,
+            config.workspace_budgets,
         )
 
     return {setting.name: resolved(setting) for setting in config.all_settings}

@@ -4,15 +4,20 @@ An environment is one module that defines `ENVIRONMENT`, a subclass of `base.Env
 package adds its own through the `bidbench.environments` entry points.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
+
+from anyio import to_thread
 
 from bidbench.environments.base import Environment, OpenEnvironment
 from bidbench.environments.tool import Tool
 from bidbench.errors import InputError
+from bidbench.isolation import Backend
 from bidbench.isolation.js import Engine
+from bidbench.isolation.workplace import Workplace
 from bidbench.plugins import kinds
 from bidbench.replay.terms import STRICT
 from bidbench.suite.case import Case
@@ -37,6 +42,20 @@ def environments_of(case: Case) -> list[Environment]:
     return found
 
 
+def prepare_environments(
+    cases: Iterable[Case], suite: Path, backend: Backend, ray: bool, say: Callable[[str], None]
+) -> None:
+    """Raises InputError, before anything is spent, if a case can't be run here."""
+    for case in cases:
+        for environment in environments_of(case):
+            if ray and not environment.runs_on_clusters:
+                raise InputError(
+                    f"--ray: {case.id} has a {environment.name}, which is not sent to the nodes "
+                    "of a cluster. Run without --ray, or choose other cases with --case or --tag."
+                )
+            environment.prepare(case, suite, backend, say)
+
+
 def prompts_for(case: Case, budgets: Budgets) -> Prompts:
     """In today's wording. A run freezes these, and sends only what it froze."""
     environments = environments_of(case)
@@ -55,9 +74,16 @@ class OpenEnvironments:
     tools: list[Tool]
     _by_name: Mapping[str, OpenEnvironment]
 
-    def left(self) -> dict[str, Any]:
+    @property
+    def workplace(self) -> Workplace | None:
+        return next((each.workplace for each in self._by_name.values() if each.workplace), None)
+
+    async def left(self, box: Path) -> dict[str, Any]:
         """What the agent has left, for each environment that keeps anything."""
-        found = {name: opened.left() for name, opened in self._by_name.items()}
+        found = {
+            name: await to_thread.run_sync(each.left_in, box) if each.left_in else each.left()
+            for name, each in self._by_name.items()
+        }
         return {name: left for name, left in found.items() if left is not None}
 
 

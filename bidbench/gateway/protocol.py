@@ -36,6 +36,10 @@ class Protocol(Api):
     @abstractmethod
     def is_inference(self, path: str) -> bool: ...
 
+    def is_token_count(self, path: str) -> bool:
+        """Whether it only measures a prompt, at no charge."""
+        return False
+
     def require_libraries(self) -> None:
         """Raises InputError if it needs an extra that is not installed."""
 
@@ -56,7 +60,7 @@ class Protocol(Api):
         """Further headers, for an API that has each request signed. Raises ConnectionError."""
         return {}
 
-    def conversation(self, headers: Mapping[str, str]) -> str:
+    def conversation(self, headers: Mapping[str, str], body: Any) -> str:
         """Which conversation a request belongs to. For an adapter whose CLI has sub-agents."""
         return MAIN
 

@@ -7,7 +7,7 @@ again with the same bytes, and the CLI never knows.
 import json
 import random
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 
@@ -25,6 +25,7 @@ from bidbench.reasons import because
 from bidbench.replay.exchange import Exchange
 from bidbench.shapes import MalformedError, parse_exactly
 
+_LONGEST_NAME = 100
 _MAX_ERROR_BYTES = 16 << 10
 # A real stream spends under 200 bytes on a token. The cap is what ends an endless one.
 _MAX_BYTES_A_TOKEN = 512
@@ -47,6 +48,10 @@ class _Errand:
     reply: web.StreamResponse = field(default_factory=lambda: web.Response(status=503))
 
 
+async def _as_one_frame(chunks: AsyncIterator[bytes], max_bytes: int) -> AsyncGenerator[str]:
+    yield b"".join([chunk async for chunk in chunks]).decode(errors="replace")
+
+
 @dataclass(frozen=True)
 class Relay:
     wire: Wire
@@ -57,26 +62,50 @@ class Relay:
 
     async def handle(self, request: web.BaseRequest, path: str) -> web.StreamResponse:
         wire, protocol, body = self.wire, self.protocol, await request.read()
+        cli_leads = wire.referee.rules.cli_leads
         if not wire.live:
             return web.Response(status=503)
         if request.method != "POST" or not protocol.is_inference(path):
             wire.note(events.Aside(request.method, path))
+            if cli_leads and protocol.is_token_count(path):
+                return await self._count_tokens(request, path, body)
             return web.Response(status=404)
-        id, conversation = next(wire.request_ids), protocol.conversation(request.headers)
+        id = next(wire.request_ids)
         try:
-            parsed = parse_exactly(body)
-            if wire.terms.traits.needs_output_limit:
+            parsed = given = parse_exactly(body)
+            if wire.terms.traits.needs_output_limit or cli_leads:
                 parsed = protocol.with_output_limit(parsed, wire.terms.budgets.output_tokens)
+            if parsed is not given:
                 body = json.dumps(parsed, separators=(",", ":")).encode()
-            wire.note(events.Request(id, conversation, path, parsed, len(body)))
+            named = protocol.conversation(request.headers, parsed) if cli_leads else events.MAIN
+            wire.note(events.Request(id, named[:_LONGEST_NAME], path, parsed, len(body)))
         except MalformedError:
-            wire.stop(because("request_not_json"))
+            if cli_leads:
+                wire.note(events.Request(id, "other", path, None))
+            else:
+                wire.stop(because("request_not_json"))
+        if why := wire.referee.turned_away.get(id):
+            error = {"type": "invalid_request_error", "code": 400, "message": str(why)}
+            return web.json_response({"type": "error", "error": error}, status=400)
         if not wire.is_open(id):
             return web.Response(status=503)
         errand = _Errand(wire.referee.meter.open[id], request, body)
         with wire.working():
             await self._see_through(errand)
+        refusal = errand.exchange.response
+        if refusal and refusal.error is not None and not wire.over:
+            return web.json_response(text=refusal.error, status=refusal.status)
         return errand.reply
+
+    async def _count_tokens(self, request: web.BaseRequest, path: str, body: bytes) -> web.Response:
+        endpoint = self.endpoint
+        with self.wire.working(), suppress(httpx2.HTTPError, ConnectionError):
+            async with self.upstream.post(
+                self.protocol, endpoint, self.placeholder, path, request.headers, body
+            ) as response:
+                said = endpoint.redact((await response.aread()).decode(errors="replace"))
+                return web.json_response(text=said, status=response.status_code)
+        return web.Response(status=503)
 
     async def _see_through(self, errand: _Errand) -> None:
         """Try until the referee closes the request, or holds it for the CLI to put otherwise."""
@@ -173,7 +202,8 @@ class Relay:
                 await pass_on()
                 yield chunk
 
-        async with aclosing(self.protocol.frames(chunks(), cap)) as frames:
+        split = self.protocol.frames if exchange.parsed.streamed else _as_one_frame
+        async with aclosing(split(chunks(), cap)) as frames:
             async for frame in frames:
                 text = self.endpoint.redact(frame, is_model_text=True)
                 wire.note(events.Frame(exchange.id, text))

@@ -54,6 +54,12 @@ class Wire:
     def live(self) -> bool:
         return self._sink is not None and self.prompted and not self.over
 
+    @property
+    def left_s(self) -> float:
+        """Until the deadline."""
+        elapsed_s = self.referee.so_far.elapsed_at(time.monotonic() - self._began)
+        return self.terms.budgets.deadline_s - elapsed_s
+
     def is_open(self, request: int) -> bool:
         """Whether the request was allowed, and its response has not ended."""
         return not self.over and request in self.referee.meter.open
@@ -67,8 +73,7 @@ class Wire:
         """Or the deadline has come, by a clock that stands still while a request is held."""
         so_far = self.referee.so_far
         while not (self.turn_over or self.over):
-            elapsed_s = so_far.elapsed_at(time.monotonic() - self._began)
-            if (left_s := self.terms.budgets.deadline_s - elapsed_s) <= 0:
+            if (left_s := self.left_s) <= 0:
                 return
             with anyio.move_on_after(None if so_far.meter.holding else left_s):
                 await self.changes.next()

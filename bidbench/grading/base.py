@@ -55,6 +55,8 @@ class Examples:
     answer_name: str | None = "The reference answer"
     # JavaScript that works a right last message out from the sources.
     script: str | None = None
+    # A script for bash that does the work in a workspace.
+    command: str | None = None
     # Scripted agents, for a case in which what the agent does counts.
     plays: Plays | None = None
     # How often a simulated model errs, from 0 to 2, if the case's tier doesn't say it.
@@ -87,6 +89,8 @@ class Grader(ABC):
     reasons_repeat: ClassVar[bool] = True
     # True if it needs the judge, which `lint` does not have.
     asks_a_model: ClassVar[bool] = False
+    # It runs the agent's programs, which can take long, so only `audit` itself does so again.
+    runs_programs: ClassVar[bool] = False
     # Its share of the score. With 0 it earns nothing, and failing it makes the score 0.
     weight: float = 1
 
@@ -124,6 +128,10 @@ class Grader(ABC):
     def same_mistake(self, one: Work, other: Work) -> bool:
         """Whether both give one wrong answer, however worded. That points to a wrong key."""
         return False
+
+    def output(self, work: Work) -> str | None:
+        """What its programs last printed for this work, to show to the suite's owner."""
+        return None
 
     def examples(self) -> Examples:
         return Examples()

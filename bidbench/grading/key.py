@@ -36,6 +36,10 @@ class Key:
         return {grader.name: grader.version for grader in others}
 
     @property
+    def runs_programs(self) -> bool:
+        return any(grader.runs_programs for grader in self.graders)
+
+    @property
     def expected(self) -> dict[str, Any] | None:
         """For showing to the suite's owner."""
         return read_object(self.folder / EXPECTED) if EXPECTED in dict(self.digests) else None

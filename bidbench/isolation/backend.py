@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 from bidbench.errors import BidbenchError
 from bidbench.isolation.policy import Grant
 from bidbench.isolation.supervisor.messages import ConfinedCommand
+from bidbench.isolation.workplace import Workplace
 
 
 class SandboxError(BidbenchError):
@@ -24,3 +26,9 @@ class Backend(ABC):
     @abstractmethod
     def render(self, argv: Sequence[str], grant: Grant) -> ConfinedCommand:
         """How to run `argv` so that it gets the grant and nothing else."""
+
+    def render_workplace(
+        self, argv: Sequence[str], grant: Grant, place: Workplace, hidden: Sequence[Path]
+    ) -> ConfinedCommand:
+        """How to run `argv` in a workplace, in which nothing of `hidden` is seen."""
+        raise SandboxError(f"{self.name} can't give a program a copy of a folder")

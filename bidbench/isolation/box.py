@@ -2,9 +2,10 @@
 
 import asyncio
 import os
+import signal
 import socket
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import anyio
 from bidbench.isolation.backend import Backend, SandboxError
 from bidbench.isolation.channel import Channel
 from bidbench.isolation.policy import Grant, Policy, Readable
+from bidbench.isolation.workplace import Workplace, is_among_programs
 
 MAX_LINE_BYTES = 32 << 20
 
@@ -25,6 +27,7 @@ class Child:
     stdin: asyncio.StreamWriter
     stdout: asyncio.StreamReader
     stderr: asyncio.StreamReader
+    pid: int
     _supervisor: Channel
     _exit_code: int | None = None
     _waiting: anyio.Lock = field(default_factory=lambda: anyio.Lock(fast_acquire=True))
@@ -35,6 +38,12 @@ class Child:
             if self._exit_code is None:
                 self._exit_code = int((await self._supervisor.receive()).text)
             return self._exit_code
+
+    def kill(self) -> None:
+        """End the program and its descendants, and keep its box."""
+        if self._exit_code is None and not self.stdout.at_eof():
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
 
 
 @dataclass
@@ -48,18 +57,31 @@ class Box:
     _supervisor: Channel
     _stdio: list[socket.socket]
     _resources: ExitStack
+    _hidden: Sequence[Path]
     _is_used: bool = False
 
-    async def start(self, argv: Sequence[str], env: Mapping[str, str], policy: Policy) -> Child:
+    async def start(
+        self,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        policy: Policy,
+        place: Workplace | None = None,
+    ) -> Child:
         """Run `argv`, whose first word is an absolute path, with `env` as its whole environment."""
         if self._is_used:
             raise SandboxError("A sandbox runs one program. Make a new one for the next.")
         self._is_used = True
         _check_width(policy, self.home)
-        grant = Grant(await self._resolve(policy), self.home, self.port)
-        _check_program(Path(argv[0]), grant)
+        readable = await self._resolve(policy)
+        if place:
+            own = (e for e in readable if e.name in policy.readable or not is_among_programs(e))
+            grant = Grant(tuple(own), self.home, self.port)
+            command = self._backend.render_workplace(argv, grant, place, self._hidden)
+        else:
+            _check_program(Path(argv[0]), grant := Grant(readable, self.home, self.port))
+            command = self._backend.render(argv, grant)
         (_, stdin), (stdout, _), (stderr, _) = [await self._stream(end) for end in self._stdio]
-        await self._supervisor.send((self._backend.render(argv, grant), dict(env)))
+        await self._supervisor.send((command, dict(env)))
         report = await self._supervisor.receive()
         if report.is_failure:
             said = (await stderr.read()).decode(errors="replace").strip()
@@ -69,7 +91,7 @@ class Box:
         listener = self._supervisor.received[0]
         listener.setblocking(False)
         self._resources.callback(_stop_accepting, listener)
-        return Child(listener, stdin, stdout, stderr, self._supervisor)
+        return Child(listener, stdin, stdout, stderr, int(report.text), self._supervisor)
 
     async def _stream(
         self, end: socket.socket

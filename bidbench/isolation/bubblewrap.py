@@ -6,11 +6,14 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from bidbench.isolation import seccomp
 from bidbench.isolation.backend import Backend, SandboxError
 from bidbench.isolation.policy import DEVICES, Grant, Readable, outermost
 from bidbench.isolation.supervisor.messages import ConfinedCommand
+from bidbench.isolation.usage import kernel_limits
+from bidbench.isolation.workplace import Workplace, bubblewrap_options
 
 _ROOT_GAP = "Under root, the program owns the devices it is given and can change their modes."
 
@@ -30,6 +33,18 @@ class Bubblewrap(Backend):
         options += ["--remount-ro", "/proc", "--remount-ro", "/"]
         command = [self.program, *options, "--", *argv]
         return ConfinedCommand(command, seccomp=seccomp.program(), is_bubblewrap=True)
+
+    def render_workplace(
+        self, argv: Sequence[str], grant: Grant, place: Workplace, hidden: Sequence[Path]
+    ) -> ConfinedCommand:
+        options = bubblewrap_options(place, grant.home, hidden, _mounts(grant.readable))
+        return ConfinedCommand(
+            [self.program, *options, "--", *argv],
+            seccomp=seccomp.program(for_workplace=True),
+            is_bubblewrap=True,
+            limits=kernel_limits(place.limits),
+            has_own_network=not place.network,
+        )
 
 
 @cache

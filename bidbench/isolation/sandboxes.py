@@ -18,6 +18,7 @@ from bidbench.isolation.box import Box
 from bidbench.isolation.channel import Channel
 from bidbench.isolation.forkserver.start import start_server
 from bidbench.isolation.policy import Policy, Readable, resolve
+from bidbench.paths import BUNDLED, cache_dir
 
 _OPEN_FILES = 8192
 _PROBE_BYTES = 4096
@@ -31,8 +32,10 @@ exit 0
 
 
 class Sandboxes:
-    def __init__(self, backend: Backend, server: Channel) -> None:
+    def __init__(self, backend: Backend, server: Channel, hidden: Iterable[Path] = ()) -> None:
         self.backend = backend
+        # No workplace shows these, even where they lie among this machine's programs.
+        self.hidden = (Path.home(), cache_dir(), Path(tempfile.gettempdir()), BUNDLED, *hidden)
         self._server = server
         self._resolved: dict[Policy, tuple[Readable, ...]] = {}
         self._resolving = anyio.Lock(fast_acquire=True)
@@ -58,8 +61,10 @@ class Sandboxes:
                 report = await channel.receive()
                 if report.is_failure:
                     raise SandboxError(f"Could not make a home for the agent: {report.text}")
-                home = Path(report.text)
-                yield Box(home, port, self.backend, self._resolve, channel, stdio, resources)
+                home, backend = Path(report.text), self.backend
+                yield Box(
+                    home, port, backend, self._resolve, channel, stdio, resources, self.hidden
+                )
             finally:
                 await channel.hang_up()
 
@@ -106,6 +111,8 @@ class Sandboxes:
             self._idle_supervisors.append(supervisor)
 
     async def _resolve(self, policy: Policy) -> tuple[Readable, ...]:
+        if not policy.readable:
+            return ()
         async with self._resolving:
             if policy not in self._resolved:
                 try:
@@ -139,13 +146,13 @@ def _is_namesake(file: Path, copy: Path) -> bool:
 
 
 @asynccontextmanager
-async def open_sandboxes(backend: Backend) -> AsyncIterator[Sandboxes]:
+async def open_sandboxes(backend: Backend, hidden: Iterable[Path] = ()) -> AsyncIterator[Sandboxes]:
     """Start the fork server, with no credential and out of reach of the terminal's signals."""
     _allow_many_open_files()
     homes = Path(tempfile.gettempdir()).resolve()
     process, link = start_server("bidbench.isolation.supervisor.server", homes, library="psutil")
     with process, closing(Channel(link)) as server:
-        sandboxes = Sandboxes(backend, server)
+        sandboxes = Sandboxes(backend, server, hidden)
         try:
             yield sandboxes
         finally:

@@ -18,14 +18,17 @@ _SOCKET = _Numbers(41, 198)
 _SOCKETPAIR = _Numbers(53, 199)
 _CLONE3 = _Numbers(435, 435)
 _REFUSED = {
-    # Landlock checks bind, but listen picks a port by itself.
-    "listen": _Numbers(50, 201),
     "io_uring_setup": _Numbers(425, 425),
     "add_key": _Numbers(248, 217),
     "request_key": _Numbers(249, 218),
     "keyctl": _Numbers(250, 219),
-    "ptrace": _Numbers(101, 117),
     "syslog": _Numbers(103, 116),
+}
+# Ordinary programs use these, and a workplace's namespaces keep them to itself.
+_ONLY_IN_WORKPLACES = {
+    # Landlock checks bind, but listen picks a port by itself.
+    "listen": _Numbers(50, 201),
+    "ptrace": _Numbers(101, 117),
     "shmget": _Numbers(29, 194),
     "shmat": _Numbers(30, 196),
     "shmctl": _Numbers(31, 195),
@@ -39,6 +42,7 @@ _REFUSED = {
     "msgctl": _Numbers(71, 187),
 }
 
+_AF_NETLINK = 16
 _CLONE_NEWUSER = 0x10000000
 _MSG_FASTOPEN = 0x20000000
 # Each is a call, the index of its flags argument, and the flag. A new user namespace would bring
@@ -81,7 +85,7 @@ def gaps() -> tuple[str, ...]:
 
 
 @cache
-def program() -> bytes:
+def program(for_workplace: bool = False) -> bytes:
     """The compiled filter, or nothing for a processor whose call numbers are not listed."""
     machine = platform.machine()
     if machine not in _Numbers._fields:
@@ -92,7 +96,7 @@ def program() -> bytes:
         _Step(_LOAD, _NUMBER_OFFSET),
         *_refuse_bit(_X32_BIT),
     ]
-    for call, body in _rules():
+    for call, body in _rules(for_workplace):
         steps += [_Step(_IF_EQUAL, getattr(call, machine), skip_if_false=len(body)), *body]
     return b"".join(
         struct.pack("HBBI", step.code, step.skip_if_true, step.skip_if_false, step.value)
@@ -100,7 +104,22 @@ def program() -> bytes:
     )
 
 
-def _rules() -> list[tuple[_Numbers, list[_Step]]]:
+def _rules(for_workplace: bool) -> list[tuple[_Numbers, list[_Step]]]:
+    # Not every family of sockets stays within a network namespace.
+    families = _require(socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, _AF_NETLINK)
+    return [
+        *([(_SOCKET, [_argument(0), *families, _ALLOW])] if for_workplace else _narrow_rules()),
+        # A filter can't see the flags of clone3. C libraries fall back to clone.
+        (_CLONE3, [_ABSENT]),
+        *[(call, [_REFUSE]) for call in _REFUSED.values()],
+        *[
+            (call, [_argument(index), *_refuse_bit(flag), _ALLOW])
+            for call, index, flag in _REFUSED_FLAGS.values()
+        ],
+    ]
+
+
+def _narrow_rules() -> list[tuple[_Numbers, list[_Step]]]:
     socket_type = [_argument(1), _Step(_AND, _SOCKET_TYPE_MASK)]
     tcp_only = [
         *[_argument(0), *_require(socket.AF_INET, socket.AF_INET6)],
@@ -115,13 +134,7 @@ def _rules() -> list[tuple[_Numbers, list[_Step]]]:
     return [
         (_SOCKET, [*tcp_only, _ALLOW]),
         (_SOCKETPAIR, [*connected_only, _ALLOW]),
-        # A filter can't see the flags of clone3. C libraries fall back to clone.
-        (_CLONE3, [_ABSENT]),
-        *[(call, [_REFUSE]) for call in _REFUSED.values()],
-        *[
-            (call, [_argument(index), *_refuse_bit(flag), _ALLOW])
-            for call, index, flag in _REFUSED_FLAGS.values()
-        ],
+        *[(call, [_REFUSE]) for call in _ONLY_IN_WORKPLACES.values()],
     ]
 
 

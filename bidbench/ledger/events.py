@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from bidbench.ledger.transcript import MAIN as MAIN
 from bidbench.ledger.transcript import Lane
 from bidbench.reasons import Fact, Reason
-
-# The conversation that a CLI holds with its user. Sub-agents have others.
-MAIN = "main"
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Sent:
 
 @dataclass(frozen=True)
 class Aside:
-    """The CLI asked for something other than inference, which is never forwarded."""
+    """The CLI asked for something other than inference. Only a count of tokens is forwarded."""
 
     method: str
     path: str

@@ -90,6 +90,8 @@ class Opened(_Record):
     sandbox: str
     sandbox_version: str
     sandbox_gaps: tuple[str, ...]
+    # How far this machine holds a workspace to its limits, in a run that has any.
+    workspace_limits: tuple[Reason, ...] = ()
     workers: int
     max_cost_usd: float | None = None
     # Setting to base URL. Empty when simulated.
@@ -124,6 +126,8 @@ class Canary(Sealing):
     # The provider's address, or None for a scripted one.
     endpoint: str | None
     checks: tuple[CanaryCheck, ...]
+    # The name of the rules that it ran under.
+    rules: str = "strict"
     # The machine of a cluster that it ran on.
     node: str | None = None
 

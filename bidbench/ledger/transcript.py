@@ -6,6 +6,8 @@ from typing import Any, Literal
 # Whose conversation a step belongs to. A caller played by a model has one of its own.
 Lane = Literal["agent", "caller"]
 WORLD = "world"
+# The conversation that a CLI holds with its user. Sub-agents have others.
+MAIN = "main"
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,12 @@ class Replied:
     error: str | None = None
     # The part of `text` that the provider marked as the answer, apart from commentary.
     final: str | None = None
+    conversation: str = MAIN
 
 
 @dataclass(frozen=True)
 class Ran:
-    """One tool call that the bridge ran."""
+    """One tool call that the bridge or the CLI ran."""
 
     at_s: float
     duration_s: float
@@ -69,6 +72,7 @@ class Ran:
     text: str
     is_error: bool
     detail: dict[str, Any] = field(default_factory=dict)
+    conversation: str = MAIN
 
 
 Step = Said | Replied | Ran
@@ -89,5 +93,6 @@ class Transcript:
     @property
     def answer(self) -> str:
         """The text of the agent's last message."""
-        replies = (step for step in reversed(self.steps) if isinstance(step, Replied))
+        steps = reversed(self.steps)
+        replies = (s for s in steps if isinstance(s, Replied) and s.conversation == MAIN)
         return next((r.text if r.final is None else r.final for r in replies), "")

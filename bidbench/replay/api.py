@@ -52,6 +52,8 @@ class ParsedRequest:
     summarising: bool = False
     # What it uses that the CLI can do without, and drops if a provider refuses it.
     features: frozenset[str] = frozenset()
+    # The kinds of tool that it asks the provider itself to run, such as web search.
+    provider_tools: tuple[str, ...] = ()
 
 
 @dataclass

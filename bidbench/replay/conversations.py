@@ -1,13 +1,13 @@
 """Who said what: user turns, each conversation's calls and results, and the steps in order."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 from bidbench.ledger import events
 from bidbench.ledger.manifest import Traits
-from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step
-from bidbench.replay.api import PartialCall, ShownResult, numbered_id
+from bidbench.ledger.transcript import Call, Ran, Replied, Said, Step, Usage
+from bidbench.reasons import Reason
+from bidbench.replay.api import ParsedRequest, PartialCall, ShownResult, numbered_id
 from bidbench.replay.exchange import Exchange
 from bidbench.shapes import MalformedError, parse_exactly
 
@@ -29,6 +29,7 @@ class Turn:
 class Conversation:
     """One history, which each of its requests repeats."""
 
+    name: str
     # The user's texts in its last request, and in the one before.
     said: tuple[str, ...] = ()
     said_before: tuple[str, ...] = ()
@@ -37,8 +38,13 @@ class Conversation:
     shown: dict[str, ShownResult] = field(default_factory=dict)
 
     def ids_of_calls(self, exchange: Exchange) -> list[str]:
-        placed = enumerate(exchange.reading.calls, len(self.calls) + 1)
+        placed = enumerate(exchange.reading.calls, len(exchange.parsed.results) + 1)
         return [numbered_id(place) if call.id is None else call.id for place, call in placed]
+
+
+class _ByName(dict[str, Conversation]):
+    def __missing__(self, name: str) -> Conversation:
+        return self.setdefault(name, Conversation(name))
 
 
 class Conversations:
@@ -46,7 +52,7 @@ class Conversations:
 
     def __init__(self, traits: Traits) -> None:
         self._traits = traits
-        self.named: defaultdict[str, Conversation] = defaultdict(Conversation)
+        self.named = _ByName()
         self.turns: list[Turn] = []
         self.steps: list[Step] = []
         # The tools that the bridge offers.
@@ -74,9 +80,15 @@ class Conversations:
         self.turns.append(Turn(prompt.text, at_s))
         self.steps.append(Said(at_s, prompt.text))
 
-    def asked(self, conversation: Conversation, said: tuple[str, ...]) -> None:
-        conversation.said_before, conversation.said = conversation.said, said
+    def asked(self, conversation: Conversation, parsed: ParsedRequest) -> None:
+        conversation.said_before, conversation.said = conversation.said, parsed.said
         self.waiting = {id: c for id, c in self.waiting.items() if id not in conversation.calls}
+
+    def turned_away(self, at_s: float, conversation: str, why: Reason) -> None:
+        self.turn.responses += 1
+        nothing = Usage(prompt=0, output=0)
+        step = Replied(at_s, 0, "", "", (), nothing, 0, 0, None, str(why), None, conversation)
+        self.steps.append(step)
 
     def replied(self, exchange: Exchange) -> Replied:
         """Add a response that has ended, whole or not."""
@@ -94,13 +106,17 @@ class Conversations:
             stop="tools" if reading.stop == "end" and calls else reading.stop,
             error=str(error) if (error := exchange.error) else None,
             final=None if reading.final_parts is None else _joined(reading.final_parts),
+            conversation=exchange.conversation,
         )
         self.steps.append(step)
         return step
 
     def expect_calls(self, conversation: str, calls: tuple[Call, ...]) -> None:
         by_id = {call.id: call for call in calls}
-        self.named[conversation].calls |= by_id
+        named = self.named[conversation]
+        named.calls |= by_id
+        # Once a history has been summarised, its numbered calls begin again.
+        named.shown = {id: shown for id, shown in named.shown.items() if id not in by_id}
         self.waiting |= by_id
 
     def call_began(self, at_s: float, id: str) -> None:
@@ -115,11 +131,14 @@ class Conversations:
         self.steps.append(ran)
         return ran
 
-    def cli_ran(self, at_s: float, call: Call, shown: ShownResult) -> None:
+    def cli_ran(
+        self, at_s: float, conversation: Conversation, call: Call, shown: ShownResult
+    ) -> None:
         """A call that never came to the bridge, and is known only by its result."""
         self.turn.tool_calls += 1
         failed = bool(shown.is_error) or call.name in self.tools
-        self.steps.append(Ran(at_s, 0, call, shown.text, failed, {"run_by": "cli"}))
+        detail = {"run_by": "cli"}
+        self.steps.append(Ran(at_s, 0, call, shown.text, failed, detail, conversation.name))
 
     def _call(self, id: str, partial: PartialCall) -> Call:
         name = partial.name.removeprefix(self._traits.tool_prefix)

@@ -100,7 +100,9 @@ class Exchange:
 
     @property
     def prices(self) -> Prices | None:
-        return self.terms.setting.prices
+        """Those of the model that served it, or until that is known of the one asked for."""
+        other = self.terms.other_model(self.reading.model or self.parsed.model)
+        return (self.terms.setting.other_models[other] if other else self.terms.setting).prices
 
     @property
     def cost_usd(self) -> float | None:

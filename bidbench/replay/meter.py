@@ -19,14 +19,15 @@ class Meter:
 
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
-        # All by the request's id. `declined` were refused for a feature, and asked again without.
+        # All by the request's id. `declined` were refused, and the attempt went on.
         self.exchanges: dict[int, Exchange] = {}
         self.open: dict[int, Exchange] = {}
         self.declined: dict[int, Exchange] = {}
         self.responses = 0
         self.resends = 0
         self.served_model: str | None = None
-        self._last: dict[str, Exchange] = {}
+        # By conversation.
+        self.last: dict[str, Exchange] = {}
         # The agent's clock stands still while any request is held: since when, and for how long.
         self._held_since_s: float | None = None
         self._held_until_s = 0.0
@@ -45,7 +46,7 @@ class Meter:
         most = self._most_prompt_tokens(request)
         exchange = Exchange(request, parsed, self._terms, most, at_s, self._reading())
         self.exchanges[request.id] = self.open[request.id] = exchange
-        self._last[request.conversation] = exchange
+        self.last[request.conversation] = exchange
 
     def see(
         self, exchange: Exchange, event: events.Response | events.Frame | events.Hangup
@@ -86,8 +87,12 @@ class Meter:
 
     def decline(self, exchange: Exchange, at_s: float) -> None:
         """The CLI has asked again in another way, so this request counts as a failed try."""
-        self.declined[exchange.id] = self.exchanges.pop(exchange.id)
         self.resends += 1
+        self.dismiss(exchange, at_s)
+
+    def dismiss(self, exchange: Exchange, at_s: float) -> None:
+        """The provider refused it, so it used nothing."""
+        self.declined[exchange.id] = self.exchanges.pop(exchange.id)
         self.close(exchange, at_s)
 
     def close(self, exchange: Exchange, at_s: float) -> None:
@@ -129,7 +134,7 @@ class Meter:
 
     def _most_prompt_tokens(self, request: events.Request) -> int:
         """A token is at least a byte. What a conversation has sent before is counted already."""
-        last = self._last.get(request.conversation)
+        last = self.last.get(request.conversation)
         usage = last.usage if last else None
         if last is None or usage is None or usage.prompt is None or usage.output is None:
             return request.size_bytes + _ADDED_TOKENS
@@ -153,7 +158,7 @@ class Meter:
             reading.feed(frame)
         except MalformedError:
             exchange.unreadable_frame = frame
-        if reading.model is not None:
+        if reading.model is not None and not self._terms.other_model(reading.model):
             self.served_model = reading.model
         failed = reading.error is not None or exchange.unreadable_frame is not None
         return failed or reading.model != model or reading.whole or reading.stop is not None

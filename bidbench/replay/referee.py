@@ -35,7 +35,9 @@ class Referee:
         self.ending: Ending | None = None
         # By environment.
         self.left: dict[str, Any] = {}
-        self._rules = find_rules(terms.rules)
+        # Requests that were not forwarded, by id, though the attempt went on.
+        self.turned_away: dict[int, Reason] = {}
+        self.rules = find_rules(terms.rules)
 
     def see(self, at_s: float, event: events.Event) -> None:
         if isinstance(event, events.State):
@@ -44,7 +46,7 @@ class Referee:
             self.so_far.now_s = at_s
             if not self.conversations.turns and not isinstance(event, events.Prompt | events.Stop):
                 self.end(Ending("unclassified", because("before_prompt")))
-            elif ending := self._ask(self._rules.on_event, event) or self._take(event):
+            elif ending := self._ask(self.rules.on_event, event) or self._take(event):
                 self.end(ending)
 
     def end(self, ending: Ending) -> Ending:
@@ -73,24 +75,29 @@ class Referee:
         return None
 
     def _request(self, event: events.Request) -> Ending | None:
-        if event.id in self.meter.exchanges or event.id in self.meter.declined:
+        meter = self.meter
+        if any(event.id in ids for ids in (meter.exchanges, meter.declined, self.turned_away)):
             return Ending("violation", because("request_id_reused"))
         try:
             parsed = self.terms.api.read_request(event.path, event.body)
         except MalformedError:
             parsed = None
-        if ending := self._asked_again(event, parsed) or self._ask(self._rules.on_arrival, event):
+        if ending := self._asked_again(event, parsed) or self._ask(self.rules.on_arrival, event):
             return ending
+        if why := self.rules.refusal(self.so_far, parsed):
+            self.turned_away[event.id] = why
+            self.conversations.turned_away(self.so_far.now_s, event.conversation, why)
+            return None
         if parsed is None:
             return Ending("unclassified", because("unreadable_request"))
         request = NewRequest(self.conversations.named[event.conversation], parsed)
         ending = (
-            self._ask(self._rules.on_request, request)
+            self._ask(self.rules.on_request, request)
             or self._take_results(request)
-            or self._ask(self._rules.on_sending, request)
+            or self._ask(self.rules.on_sending, request)
         )
         if ending is None:
-            self.conversations.asked(request.conversation, parsed.said)
+            self.conversations.asked(request.conversation, parsed)
             self.meter.begin(self.so_far.now_s, event, parsed)
         return ending
 
@@ -132,11 +139,11 @@ class Referee:
                 continue
             before = conversation.shown.get(call.id)
             result = RequestResult(call, shown, before, not before and self._cli_ran(call, shown))
-            if ending := self._ask(self._rules.on_shown_result, result):
+            if ending := self._ask(self.rules.on_shown_result, result):
                 return ending
             conversation.shown[call.id] = before or shown
             if result.run_by_cli:
-                self.conversations.cli_ran(self.so_far.now_s, call, shown)
+                self.conversations.cli_ran(self.so_far.now_s, conversation, call, shown)
         return None
 
     def _cli_ran(self, call: Call, shown: ShownResult) -> bool:
@@ -145,7 +152,7 @@ class Referee:
             return False
         if call.name in self.conversations.tools:
             return call.arguments is not None and self.terms.api.is_argument_error(shown)
-        return call.name in self.terms.traits.extra_tools
+        return self.rules.cli_leads or call.name in self.terms.traits.extra_tools
 
     def _from_provider(
         self, event: events.Response | events.Frame | events.Hangup
@@ -156,15 +163,23 @@ class Referee:
         self.conversations.turn.responses += is_response
         if not self.meter.see(exchange, event):
             return None
-        if self._set_aside(exchange):
+        if self._left_to_sender(exchange) or self._set_aside(exchange):
             return None
-        ending = self._ask(self._rules.on_response, exchange)
+        ending = self._ask(self.rules.on_response, exchange)
         if ending is None and exchange.whole:
             reply = self._close(exchange)
             self.conversations.expect_calls(exchange.conversation, reply.calls)
-            if self._rules.ends_turn(exchange, reply):
+            if self.rules.ends_turn(exchange, reply):
                 self.conversations.turn.ended_s = self.so_far.now_s
         return ending
+
+    def _left_to_sender(self, exchange: Exchange) -> bool:
+        if not self.rules.is_left_to_sender(exchange):
+            return False
+        served = exchange.reading.model is not None
+        (self.meter.close if served else self.meter.dismiss)(exchange, self.so_far.now_s)
+        self.conversations.replied(exchange)
+        return True
 
     def _set_aside(self, exchange: Exchange) -> bool:
         """Whether the latest try failed before any output, and is to be made again."""
@@ -180,7 +195,7 @@ class Referee:
     def _tool_call(self, event: events.ToolCall) -> Ending | None:
         if event.id not in self.conversations.waiting:
             return Ending("violation", because("call_not_asked_for"))
-        if (ending := self._ask(self._rules.on_tool_call, event)) is None:
+        if (ending := self._ask(self.rules.on_tool_call, event)) is None:
             self.conversations.call_began(self.so_far.now_s, event.id)
         return ending
 
@@ -188,13 +203,15 @@ class Referee:
         if event.id not in self.conversations.running:
             return Ending("violation", because("result_without_call"))
         ran = self.conversations.call_ended(self.so_far.now_s, event)
-        return self._ask(self._rules.on_tool_result, ran)
+        return self._ask(self.rules.on_tool_result, ran)
 
     def _stop(self, event: events.Stop) -> Ending:
         if event.code == "done" and self.conversations.turn_over:
             return Ending("completed")
         for refused in self._refused():
             return ending_of(refused, refused.failures[-1])
+        if ending := self._ask(self.rules.on_stop, event):
+            return ending
         if event.code == "deadline":
             return overdue(self.so_far)
         last = next(reversed(self.meter.exchanges.values()), None)

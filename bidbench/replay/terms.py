@@ -13,6 +13,8 @@ from bidbench.suite.config import Budgets, Config, Setting
 
 # The rules of the method: our tools alone, and one request at a time.
 STRICT = "strict"
+# Those of a CLI as it ships: its own tools, and any number of conversations.
+SHIPPED = "shipped"
 
 
 @dataclass(frozen=True)
@@ -29,18 +31,31 @@ class Terms:
     format: int = FORMAT
 
     def is_served_model(self, name: str) -> bool:
+        return name in self.setting.served_as or self._is_snapshot(name, self.setting.model)
+
+    def other_model(self, name: object) -> str | None:
+        """Which of the setting's `other_models` this is, if it is not its own."""
+        if not isinstance(name, str) or self.is_served_model(name):
+            return None
+        return next((m for m in self.setting.other_models if self._is_snapshot(name, m)), None)
+
+    def _is_snapshot(self, name: str, model: str) -> bool:
         plain = self.api.plain_name
-        snapshot = re.escape(plain(self.setting.model)) + r"(-\d{8}|-\d{4}-\d\d-\d\d)?"
-        return name in self.setting.served_as or re.fullmatch(snapshot, plain(name)) is not None
+        snapshot = re.escape(plain(model)) + r"(-\d{8}|-\d{4}-\d\d-\d\d)?"
+        return re.fullmatch(snapshot, plain(name)) is not None
+
+
+def budgets_under(rules: str, config: Config) -> Budgets:
+    return config.workspace_budgets if rules == SHIPPED else config.budgets
 
 
 def resending_of(config: Config) -> Resending | None:
     return Resending(config.max_pause_s) if config.resend else None
 
 
-def terms_for_checks(manifest: Manifest, setting_name: str) -> Terms:
+def terms_for_checks(manifest: Manifest, setting_name: str, rules: str = STRICT) -> Terms:
     """Those of a probe or a canary."""
-    terms = terms_of(manifest, setting_name)["agent"]
+    terms = terms_of(manifest, setting_name, rules)["agent"]
     resending = terms.resending and terms.resending.for_checks()
     return replace(terms, budgets=terms.budgets.for_checks(), resending=resending)
 
@@ -54,7 +69,8 @@ def terms_of(manifest: Manifest, setting_name: str, rules: str = STRICT) -> dict
         except ValueError as error:
             raise InputError(f"The setting {setting.name}: {error}") from None
         traits, resending = manifest.build(setting).traits, resending_of(config)
-        return Terms(setting, config.budgets, traits, api, rules, resending, manifest.format)
+        budgets = budgets_under(rules, config)
+        return Terms(setting, budgets, traits, api, rules, resending, manifest.format)
 
     config = manifest.config
     agent = next(setting for setting in config.all_settings if setting.name == setting_name)

@@ -4,6 +4,7 @@ Its skill, thinking and timing are made up. They say nothing about any model.
 """
 
 import random
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from bidbench.grading.text.grader import NO_ANSWER
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.simulator.scenario import scripted_reply
-from bidbench.simulator.script import Reply, SeenRequest, obedient
+from bidbench.simulator.script import SHELL, Reply, SeenRequest, obedient
 from bidbench.suite.case import Case
 
 _EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
@@ -70,6 +71,8 @@ class RunPlayer:
 
     def _solve(self, exchange: SeenRequest, slot: Slot, mistake: random.Random | None) -> Reply:
         case, examples = self._run.cases[slot.case], self._examples[slot.case]
+        if case.workspace:
+            return _work(exchange, Examples() if mistake else examples)
         room = self._run.manifest.config.budgets.tool_calls - 1
         reads = tuple(("read_source", {"id": id}) for id in list(case.sources)[: max(1, room)])
         moves = [Reply("I'll read the sources first.", reads)] if reads else []
@@ -109,13 +112,23 @@ class RunPlayer:
 def _examples(key: Key) -> Examples:
     """Those of the first grader that knows how to solve the case, with any grader's plays."""
     given = [grader.examples() for grader in key.graders]
-    first = next((one for one in given if one.script or (one.answer and one.answer_name)), None)
+    solving = (e for e in given if e.script or e.command or (e.answer and e.answer_name))
+    first = next(solving, None)
     if first is None:
         # Each grader sketches its own part of a right message.
         sketches = [one.answer for one in given if one.answer]
         first = next((one for one in given if one.answer), given[0])
         first = replace(first, answer="\n\n".join(sketches))
     return replace(first, plays=next((one.plays for one in given if one.plays), None))
+
+
+def _work(exchange: SeenRequest, examples: Examples) -> Reply:
+    """A mistake is to look at the workspace, and change nothing."""
+    command = examples.command
+    if exchange.step:
+        return Reply(examples.answer or ("Done." if command else "I found nothing to change."))
+    line = f"bash -c {shlex.quote(command)}" if command else "ls"
+    return Reply("I'll use the shell.", ((SHELL, {"command": line}),))
 
 
 def _no_answer(case: Case) -> str:

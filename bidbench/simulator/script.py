@@ -9,6 +9,8 @@ from bidbench.replay.api import ParsedRequest
 
 # In a canary's prompt, this comes before the calls to make.
 CANARY_CALLS = "Calls: "
+# A call of this name, with a `command`, goes to whichever shell the CLI offers.
+SHELL = "shell"
 
 
 @dataclass(frozen=True)

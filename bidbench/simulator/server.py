@@ -4,6 +4,7 @@ import json
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 import anyio
 from aiohttp import web
@@ -12,6 +13,7 @@ from bidbench.gateway.serving import serving
 from bidbench.simulator.dialect import Dialect, Stream
 from bidbench.simulator.dialects import dialects
 from bidbench.simulator.script import Reply, Script, SeenRequest
+from bidbench.simulator.shells import as_offered
 
 
 @asynccontextmanager
@@ -50,6 +52,7 @@ async def _answer(
         return web.json_response(
             dialect.error_body(reply), status=reply.status, headers=reply.headers
         )
+    reply = replace(reply, calls=tuple(as_offered(call, exchange.asked) for call in reply.calls))
     response = web.StreamResponse(headers={"Content-Type": dialect.content_type, **reply.headers})
     with suppress(ConnectionError):
         if reply.fault != "reset":

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, JsonValue, StringConstraints
 from bidbench.model import Frozen
 from bidbench.suite.caller import Caller
 from bidbench.suite.scenario import World
+from bidbench.suite.workspace import Limits, Workspace
 
 
 def _folded(value: object) -> object:
@@ -36,17 +37,23 @@ class Case(Frozen):
     # The operator's text, added to the agent's system prompt. In case.toml it may be {file = ...}.
     instructions: str | None = None
     world: World | None = None
+    # In case.toml it is the name of a folder.
+    workspace: Workspace | None = None
+    # A script that is run once in the workspace, with the network, before any attempt.
+    setup: Annotated[str, StringConstraints(pattern=r"^[^\x00]+$", max_length=65_536)] | None = None
+    limits: Limits = Limits()
     # The name of an environment that another package adds, to its own fields.
     environment: dict[Word, dict[str, JsonValue]] = {}
     # With a caller, `prompt` is the caller's opening line.
     caller: Caller | None = None
-    # The form of the last message. By default: text with a world or a caller, else JSON.
+    # The form of the last message. By default: text with a world, caller or workspace, else JSON.
     answer: Annotated[Literal["json", "text"], BeforeValidator(_folded)] | None = None
 
     @property
     def answers_in_text(self) -> bool:
         """Whether the agent speaks freely, in place of answering with a JSON object."""
-        return self.answer == "text" if self.answer else bool(self.world or self.caller)
+        by_default = bool(self.world or self.caller or self.workspace)
+        return self.answer == "text" if self.answer else by_default
 
     @property
     def is_scenario(self) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, StringConstraints
@@ -45,9 +45,25 @@ class Budgets(Frozen):
     tool_calls: Count = 32
     output_tokens: Count = 32_768
 
-    def for_checks(self) -> "Budgets":
+    def for_checks(self) -> Self:
         """A canary or a probe sends the same requests, but a tight budget must not fail it."""
-        return Budgets(output_tokens=self.output_tokens)
+        return type(self)(deadline_s=300, output_tokens=self.output_tokens)
+
+
+class WorkspaceBudgets(Budgets):
+    """For real coding work. Each holds over all of an attempt's requests, whoever sent them."""
+
+    deadline_s: Annotated[float, Field(strict=True, gt=0, le=86_400)] = 1800
+    responses: Count = 500
+    tool_calls: Count = 2000
+    # As the provider bills it, with the prompt cache. It holds for a model that has prices.
+    cost_usd: Annotated[float, Field(strict=True, gt=0)] = 20
+    # How long a command in the background may keep an agent that has finished its turn waiting.
+    background_s: Annotated[float, Field(strict=True, ge=0, le=86_400)] = 10
+
+
+class OtherModel(Frozen):
+    prices: Prices | None = None
 
 
 class Subject(Frozen):
@@ -65,6 +81,9 @@ class Subject(Frozen):
     prices: Prices | None = None
     # False keeps Claude Code's experimental features out of its requests, for a strict gateway.
     betas: Annotated[bool, Field(strict=True)] = True
+    # What a CLI in a workspace may also use: models by name, and the provider's web search.
+    other_models: dict[_Name, OtherModel] = {}
+    web_search: Annotated[bool, Field(strict=True)] = False
 
 
 class Setting(Subject):
@@ -102,6 +121,7 @@ class Config(Frozen):
     # The longest wait for a rate limit to reset.
     max_pause_s: Annotated[float, Field(ge=0)] = 300
     budgets: Budgets = Budgets()
+    workspace_budgets: WorkspaceBudgets = WorkspaceBudgets()
 
     @property
     def all_settings(self) -> tuple[Setting, ...]:
@@ -153,8 +173,8 @@ def _entry(shared: dict[str, Any], own: object, origin: str) -> _Entry:
         raise InputError(f"{origin}: expected a table.")
     # A price or an endpoint that was meant for something else would give wrong numbers.
     belongs_to = {
-        "agent": ("version", "provider", "base_url", "region", "betas"),
-        "provider": ("base_url", "region", "prices"),
+        "agent": ("version", "provider", "base_url", "region", "betas", "other_models"),
+        "provider": ("base_url", "region", "prices", "other_models"),
         "model": ("prices", "served_as"),
     }
     dropped = {

@@ -14,6 +14,7 @@ from bidbench.slips import BACKSLASH_CURE
 from bidbench.suite.case import Case
 from bidbench.suite.choosing import named, sample
 from bidbench.suite.documents.sources import MAX_CASE_LENGTH, sources_of
+from bidbench.suite.workspace import load_workspace
 
 # Of each text that goes to the model unasked, and so is paid for in every request.
 MAX_PROMPT_LENGTH = 500_000
@@ -102,7 +103,7 @@ def _check_layout(table: dict[str, Any], file: Path) -> None:
 
 
 def _resolved(table: dict[str, Any], file: Path) -> dict[str, Any]:
-    """The table, with the instructions and the world that it names read into it."""
+    """The table, with the instructions, world and workspace that it names read into it."""
     match table.get("instructions"):
         case {"file": str(name), **rest} if not rest:
             table["instructions"] = read_text(public_file(file, "instructions.file", name))
@@ -110,6 +111,10 @@ def _resolved(table: dict[str, Any], file: Path) -> dict[str, Any]:
         from bidbench.suite.scenario_files import load_world
 
         table["world"] = load_world(table["world"], file, partial(public_file, file))
+    if "workspace" in table:
+        table["workspace"] = load_workspace(file, table)
+    elif stray := table.keys() & {"setup", "limits"}:
+        raise InputError(f'{file}: {min(stray)}: only for a case with workspace = "FOLDER".')
     return table
 
 

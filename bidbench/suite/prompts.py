@@ -73,6 +73,9 @@ class Prompts(Frozen):
 
 def system_prompt(case: Case, budgets: Budgets, notices: Iterable[str | None]) -> str:
     """`notices` are what the case's environments have to say."""
+    if case.workspace:
+        # The CLI has its own, and this is added to it.
+        return "\n\n".join(filter(None, [case.instructions, *notices]))
     scope = "for each user message" if case.caller else "in all"
     parts = [
         _SCENARIO if case.is_scenario else _TEXT if case.answers_in_text else _TASK,

@@ -5,12 +5,14 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from bidbench.changes import side_by_side
 from bidbench.controller.machine import Machine
 from bidbench.controller.preflight.advice import advice
 from bidbench.controller.preflight.canary_script import judge, write_script
+from bidbench.controller.preflight.shell_canary import shell_checks
 from bidbench.controller.resolve import Installs, ResolvedSetting, resolve, scripted_endpoints
 from bidbench.errors import CheckFailedError
 from bidbench.isolation import Policy
@@ -18,6 +20,7 @@ from bidbench.ledger.records import Canary, CanaryCheck, now
 from bidbench.ledger.writer import Ledger
 from bidbench.paths import cache_dir
 from bidbench.reasons import because
+from bidbench.replay.terms import SHIPPED, STRICT
 from bidbench.simulator.script import obedient
 from bidbench.simulator.server import serve
 from bidbench.suite.config import Config
@@ -32,6 +35,7 @@ class CanaryResult:
     evidence: bytes
     at: str
     node: str | None = None
+    rules: str = STRICT
 
     @property
     def failures(self) -> list[CanaryCheck]:
@@ -75,6 +79,20 @@ async def run_canary(
     return CanaryResult(resolved.setting.name, endpoint, checks, answered.evidence, now())
 
 
+async def run_shell_canary(
+    machine: Machine, resolved: ResolvedSetting, private: Sequence[Path]
+) -> CanaryResult:
+    async with machine.sandboxes.new() as neighbour:
+        files = [_plant(neighbour.home, "private"), _plant(cache_dir(), "private"), *private]
+        checking = resolved.for_checks("canary")
+        checks, answered = await shell_checks(machine, checking, neighbour.home, files)
+    name = resolved.setting.name
+    return CanaryResult(name, None, checks, answered.evidence, now(), rules=SHIPPED)
+
+
+_CANARIES = {STRICT: run_canary, SHIPPED: run_shell_canary}
+
+
 def _plant(folder: Path, secret: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     file = folder / "private.js"
@@ -83,10 +101,14 @@ def _plant(folder: Path, secret: str) -> Path:
 
 
 async def canaries(
-    machine: Machine, settings: Sequence[ResolvedSetting], private: Sequence[Path]
+    machine: Machine,
+    settings: Sequence[ResolvedSetting],
+    private: Sequence[Path],
+    rules: Sequence[str] = (STRICT,),
 ) -> list[CanaryResult]:
-    """Each setting's canary, against its own provider."""
-    return await side_by_side([partial(run_canary, machine, each, private) for each in settings])
+    """Each setting's canary, against its own provider, under each of the rules."""
+    wanted = product(rules, settings)
+    return await side_by_side([partial(_CANARIES[name], machine, s, private) for name, s in wanted])
 
 
 async def scripted_canaries(
@@ -95,13 +117,14 @@ async def scripted_canaries(
     installs: Installs,
     variables: Mapping[str, str],
     private: Sequence[Path],
+    rules: Sequence[str] = (STRICT,),
 ) -> list[CanaryResult]:
     async with serve(obedient) as url:
         resolved = resolve(config, installs, scripted_endpoints(config, url, variables))
         # Nothing is paid for these, so they take nothing from --max-cost.
         unpriced = (s.model_copy(update={"prices": None}) for s in config.settings)
         free = [replace(resolved[setting.name], setting=setting) for setting in unpriced]
-        return await canaries(machine, free, private)
+        return await canaries(machine, free, private, rules)
 
 
 def require_passed(results: Sequence[CanaryResult]) -> None:

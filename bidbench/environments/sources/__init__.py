@@ -15,7 +15,7 @@ class SourcesEnvironment(Environment):
     name = "sources"
 
     def applies(self, case: Case) -> bool:
-        return True
+        return case.workspace is None
 
     def tools(self, case: Case) -> list[ToolSpec]:
         return [read_source.SPEC, javascript.SPEC]

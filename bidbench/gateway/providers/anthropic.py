@@ -44,6 +44,8 @@ _FAILURES: dict[FailureKind, re.Pattern[str]] = {
         re.I,
     ),
 }
+# How the types begin of tools that the client runs, and of the search among its own tools.
+_OWN_TOOLS = ("custom", "bash_", "text_editor_", "computer_", "memory_", "tool_search_")
 _RATE_LIMITS = ("rate_limit_error", "throttlingException")
 # No API has a code for this but llama.cpp's: it is an invalid request with these words.
 _CONTEXT_FULL = re.compile(
@@ -87,6 +89,9 @@ class Anthropic(Protocol):
     def is_inference(self, path: str) -> bool:
         return path.partition("?")[0] == "/v1/messages"
 
+    def is_token_count(self, path: str) -> bool:
+        return path.partition("?")[0] == "/v1/messages/count_tokens"
+
     def plain_name(self, model: str) -> str:
         return found[1] if (found := _LONG_ID.fullmatch(model)) else model
 
@@ -113,6 +118,7 @@ class Anthropic(Protocol):
                 if block.get("type") == "tool_result"
             ),
             features=frozenset(_features(body, messages)),
+            provider_tools=tuple(_provider_tools(body)),
         )
 
     def reading(self) -> Reading:
@@ -136,6 +142,13 @@ class Anthropic(Protocol):
             reset = int(headers.get("anthropic-ratelimit-unified-reset", ""))
             return seconds_until(datetime.fromtimestamp(reset, UTC), headers)
         return None
+
+
+def _provider_tools(body: dict[str, Any]) -> Iterator[str]:
+    kinds = (optional(tool, "type", str) or "custom" for tool in objects(body, "tools"))
+    yield from (kind for kind in kinds if not kind.startswith(_OWN_TOOLS))
+    if body.get("mcp_servers"):
+        yield "mcp_servers"
 
 
 def _features(body: dict[str, Any], messages: list[dict[str, Any]]) -> Iterator[str]:
@@ -180,6 +193,14 @@ class _MessageReading(Reading):
                 self._count(optional(event, "usage", dict))
                 if reason := field(event, "delta", dict).get("stop_reason"):
                     self.stopped(str(reason), _STOPS)
+            case "message":
+                # A response that was not streamed.
+                self.model = field(event, "model", str)
+                for index, block in enumerate(objects(event, "content")):
+                    self._start(index, block)
+                self._count(optional(event, "usage", dict))
+                self.stopped(optional(event, "stop_reason", str), _STOPS)
+                self.whole = True
             case "message_stop":
                 self.whole = True
             case "error":

@@ -22,6 +22,7 @@ from bidbench.shapes import MalformedError, field, objects, optional, parse, sha
 from bidbench.suite.config import Subject
 
 _PATH = re.compile(r"/v1beta/models/([^/:?]+):(streamGenerateContent\?alt=sse|generateContent)")
+_FUNCTIONS = "functionDeclarations"
 _REFUSALS = """SAFETY RECITATION LANGUAGE BLOCKLIST PROHIBITED_CONTENT SPII ESCALATION MODEL_ARMOR
     IMAGE_SAFETY IMAGE_PROHIBITED_CONTENT IMAGE_RECITATION"""
 _FAULTS = "OTHER IMAGE_OTHER MALFORMED_RESPONSE MISSING_THOUGHT_SIGNATURE FINISH_REASON_UNSPECIFIED"
@@ -51,6 +52,14 @@ class Google(Protocol):
     def is_inference(self, path: str) -> bool:
         return _PATH.fullmatch(path) is not None
 
+    def is_token_count(self, path: str) -> bool:
+        return re.fullmatch(r"/v1beta/models/[\w.-]+:countTokens", path) is not None
+
+    def with_output_limit(self, body: Any, tokens: int) -> Any:
+        config = optional(body, "generationConfig", dict)
+        limited = body | {"generationConfig": config | {"maxOutputTokens": tokens}}
+        return body if "maxOutputTokens" in config else limited
+
     def read_request(self, path: str, body: Any) -> ParsedRequest:
         if (route := _PATH.fullmatch(path)) is None:
             raise MalformedError("the path names no model")
@@ -68,6 +77,9 @@ class Google(Protocol):
             said=tuple(_text(part) for part in parts if "functionResponse" not in part),
             results=tuple(_results(contents)),
             summarising=not streamed,
+            provider_tools=tuple(
+                key for tool in objects(body, "tools") for key in tool if key != _FUNCTIONS
+            ),
         )
 
     def reading(self) -> Reading:
@@ -112,9 +124,9 @@ class Google(Protocol):
 
 def _names(tools: list[dict[str, Any]]) -> Iterator[str]:
     for tool in tools:
-        yield from (field(each, "name", str) for each in objects(tool, "functionDeclarations"))
+        yield from (field(each, "name", str) for each in objects(tool, _FUNCTIONS))
         # A tool that the provider runs, such as search, is a key of its own.
-        yield from (key for key in tool if key != "functionDeclarations")
+        yield from (key for key in tool if key != _FUNCTIONS)
 
 
 def _text(part: dict[str, Any]) -> str:

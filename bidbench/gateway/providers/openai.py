@@ -23,6 +23,8 @@ from bidbench.suite.config import Subject
 # A tool in a namespace is known here by both names, joined with this.
 JOINER = "__"
 _DEFAULT_NAMESPACE = "functions"
+# The types of tools that the client runs, and of the search among its own tools.
+_OWN_TOOLS = ("function", "custom", "namespace", "local_shell", "apply_patch", "tool_search")
 _CONTEXT_FULL = "context_length_exceeded"
 # The reasons of an incomplete response, and two codes with which one fails through its request.
 _STOPS: dict[str, StopKind] = {
@@ -76,8 +78,9 @@ class OpenAI(Protocol):
             results=tuple(
                 ShownResult(field(item, "call_id", str), "\n".join(_texts(item, "output")), None)
                 for item in items
-                if item.get("type") == "function_call_output"
+                if item.get("type") in ("function_call_output", "custom_tool_call_output")
             ),
+            provider_tools=tuple(kind for part in lists for kind in _provider_tools(part)),
         )
 
     def with_output_limit(self, body: Any, tokens: int) -> Any:
@@ -124,6 +127,13 @@ def _names(holder: dict[str, Any], namespace: str) -> Iterator[str]:
             yield _full_name(optional(tool, "name", str) or kind, namespace)
 
 
+def _provider_tools(holder: dict[str, Any]) -> Iterator[str]:
+    for tool in objects(holder, "tools"):
+        yield from _provider_tools(tool)
+        if (kind := field(tool, "type", str)) not in _OWN_TOOLS:
+            yield kind
+
+
 def _texts(item: dict[str, Any], key: str) -> list[str]:
     if isinstance(content := item.get(key), str):
         return [content]
@@ -140,7 +150,14 @@ class _ResponseReading(Reading):
     _refused: bool = False
 
     def feed(self, frame: str) -> None:
-        event = parse(frame)
+        if (event := shaped(parse(frame), dict)).get("object") == "response":
+            # A response that was not streamed.
+            for item in objects(event, "output"):
+                self._item(item)
+            event = {"type": f"response.{field(event, 'status', str)}", "response": event}
+        self._take(event)
+
+    def _take(self, event: dict[str, Any]) -> None:
         response = optional(event, "response", dict)
         if response.get("model") is not None:
             self.model = field(response, "model", str)
@@ -176,6 +193,10 @@ class _ResponseReading(Reading):
             case "function_call":
                 name = _full_name(field(item, "name", str), optional(item, "namespace", str))
                 arguments = field(item, "arguments", str)
+                self.calls.append(PartialCall(field(item, "call_id", str), name, [arguments]))
+            case "custom_tool_call":
+                name = _full_name(field(item, "name", str), optional(item, "namespace", str))
+                arguments = json.dumps({"input": field(item, "input", str)})
                 self.calls.append(PartialCall(field(item, "call_id", str), name, [arguments]))
             case "message":
                 parts = objects(item, "content")

@@ -53,10 +53,10 @@ def _run(watcher: ChildWatcher, home: Path, sockets: list[socket.socket]) -> Non
     controller.sendall(SupervisorReport(str(home)).encode())
     with controller.makefile("rb") as orders:
         command, env = pickle.load(orders)
-    process, listener = ProgramStarter(command, env, home, stdio).start(reserved)
+    process, listener, first_pid = ProgramStarter(command, env, home, stdio).start(reserved)
     try:
         with listener:
-            hand_over(controller, [listener], SupervisorReport().encode())
+            hand_over(controller, [listener], SupervisorReport(str(first_pid)).encode())
         exits = watcher.exits_until_readable(controller)
         code = next((ended.code for ended in exits if ended.pid == process.pid), -signal.SIGKILL)
     finally:

@@ -20,10 +20,13 @@ class ConfinedCommand(NamedTuple):
     seccomp: bytes = b""
     ruleset: Ruleset | None = None
     is_bubblewrap: bool = False
+    # These two are for bubblewrap. The limits are by the numbers of `resource`.
+    limits: dict[int, int] | None = None
+    has_own_network: bool = True
 
 
 class SupervisorReport(NamedTuple):
-    """In order: the home's path, that the program started, its exit code, and `CLEANED_UP`."""
+    """In order: the home's path, the started program's id, its exit code, and `CLEANED_UP`."""
 
     text: str = ""
     is_failure: bool = False

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import socket
 import subprocess
 import sys
@@ -22,6 +23,8 @@ class RunningProgram(NamedTuple):
     # Kept, because a discarded Popen reaps its process and the exit code is lost.
     process: subprocess.Popen[bytes]
     listener: socket.socket
+    # Under bubblewrap, the sandbox's own first process, whose end is the end of all the others.
+    first_pid: int
 
 
 class ProgramStarter(NamedTuple):
@@ -34,7 +37,8 @@ class ProgramStarter(NamedTuple):
         if self.command.is_bubblewrap:
             return self._start_bubblewrap(reserved.getsockname()[1])
         reserved.listen()
-        return RunningProgram(self._execute(self.command.argv, prepare=self._confine), reserved)
+        process = self._execute(self.command.argv, prepare=self._confine)
+        return RunningProgram(process, reserved, process.pid)
 
     def _confine(self) -> None:
         try:
@@ -65,12 +69,16 @@ class ProgramStarter(NamedTuple):
                 with ours["--seccomp"] as rules:
                     rules.sendall(self.command.seccomp)
             with ours["--info-fd"].makefile("rb") as info:
-                listener = _listen_beside(json.load(info)["child-pid"], port)
+                pid = json.load(info)["child-pid"]
+            own_network = self.command.has_own_network
+            listener = _listen_beside(pid, port) if own_network else socket.socket()
             kept.enter_context(listener)
+            if self.command.limits:
+                _limit(pid, self.command.limits)
             # bwrap reads this byte once the sandbox is built. If it dies first, recv fails.
             ours["--block-fd"].send(b".")
             ours["--block-fd"].recv(1)
-            return RunningProgram(process, listener.dup())
+            return RunningProgram(process, listener.dup(), pid)
 
     def _execute(
         self,
@@ -93,6 +101,15 @@ class ProgramStarter(NamedTuple):
         for end in self.stdio:
             end.close()
         return process
+
+
+def _limit(pid: int, limits: dict[int, int]) -> None:
+    """Set inside the user namespace, a limit on processes counts those of this sandbox alone."""
+    for which, most in limits.items():
+        resource.prlimit(pid, which, (most, most))
+    # If the machine runs out of memory, the kernel takes these processes first.
+    with suppress(OSError):
+        Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
 
 
 def _listen_beside(pid: int, port: int) -> socket.socket:

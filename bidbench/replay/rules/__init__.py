@@ -86,6 +86,14 @@ class Rules:
     on_tool_call: Sequence[Rule[events.ToolCall]]
     on_tool_result: Sequence[Rule[Ran]]
     ends_turn: Callable[[Exchange, Replied], bool]
+    # Before the meaning that a Stop has under any rules.
+    on_stop: Sequence[Rule[events.Stop]] = ()
+    # Why a request is answered with an error and not forwarded. The attempt goes on.
+    refusal: Callable[[SoFar, ParsedRequest | None], Reason | None] = lambda so_far, parsed: None
+    # Whether a response that went wrong is for its sender to deal with. The attempt goes on.
+    is_left_to_sender: Callable[[Exchange], bool] = lambda exchange: False
+    # The CLI has tools and conversations of its own, and says itself when it has finished.
+    cli_leads: bool = False
 
 
 def find_rules(name: str) -> Rules:

@@ -29,9 +29,13 @@ _FAILURES: dict[FailureKind, Outcome] = {
 
 def served_model(so_far: SoFar, exchange: Exchange) -> Ending | None:
     terms, served = so_far.terms, exchange.reading.model
-    if served is None or terms.is_served_model(served):
+    other = terms.other_model(exchange.parsed.model)
+    if served is None or (
+        terms.other_model(served) == other if other else terms.is_served_model(served)
+    ):
         return None
-    return Ending("violation", because("other_model", served=served, wanted=terms.setting.model))
+    wanted = other or terms.setting.model
+    return Ending("violation", because("other_model", served=served, wanted=wanted))
 
 
 def failed(so_far: SoFar, exchange: Exchange) -> Ending | None:
@@ -56,11 +60,15 @@ def stopped_short(so_far: SoFar, exchange: Exchange) -> Ending | None:
     return Ending(found[0], because(found[1], word=exchange.reading.stop_word))
 
 
-def well_formed(so_far: SoFar, exchange: Exchange) -> Ending | None:
-    if not exchange.whole:
-        return None
-    if exchange.reading.stop is None or exchange.reading.model is None:
+def says_why_it_stopped(so_far: SoFar, exchange: Exchange) -> Ending | None:
+    if exchange.whole and (exchange.reading.stop is None or exchange.reading.model is None):
         return Ending("provider_error", because("no_stop_reason"))
+    return None
+
+
+def well_formed(so_far: SoFar, exchange: Exchange) -> Ending | None:
+    if (ending := says_why_it_stopped(so_far, exchange)) or not exchange.whole:
+        return ending
     conversation = so_far.conversations.named[exchange.conversation]
     ids = conversation.ids_of_calls(exchange)
     if len({*ids, *conversation.calls}) < len(ids) + len(conversation.calls):

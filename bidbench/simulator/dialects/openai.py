@@ -9,6 +9,7 @@ from bidbench.gateway.providers.openai import JOINER, OpenAI
 from bidbench.replay.api import ParsedRequest
 from bidbench.simulator.dialect import Dialect, Stream, arguments_text, offered_name, pieces
 from bidbench.simulator.script import Reply
+from bidbench.simulator.shells import SCRIPT_TOOL
 
 # An item as it starts, the kind of its deltas, their text, and what it has gained when done.
 _Item = tuple[dict[str, Any], str, str, dict[str, Any]]
@@ -23,8 +24,8 @@ class OpenAIDialect(Dialect):
         for item in body["input"]:
             kind = item.get("role") or item["type"]
             if kind == "user":
-                turn, step = turn + 1, 0
-            elif kind == "function_call_output" != last:
+                turn, step = turn + (last != "user"), 0
+            elif kind.endswith("_call_output") and kind != last:
                 step += 1
             last = kind
         return turn, step
@@ -74,6 +75,10 @@ def _items(reply: Reply, asked: ParsedRequest) -> Iterator[_Item]:
     for name, arguments in reply.calls:
         namespace, _, name = offered_name(name, asked).rpartition(JOINER)
         text, id = arguments_text(arguments), f"call_{secrets.token_hex(12)}"
+        if name == SCRIPT_TOOL:
+            call = {"type": "custom_tool_call", "call_id": id, "name": name, "input": ""}
+            yield call, "custom_tool_call_input", text, {"input": text}
+            continue
         call = {"type": "function_call", "call_id": id, "name": name, "arguments": ""}
         if namespace:
             call["namespace"] = namespace

@@ -1,0 +1,1 @@
+"""Grading a workspace by running its private tests."""
