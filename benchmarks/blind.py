@@ -15,7 +15,7 @@ import anyio
 import click
 
 from benchmarks import blind_seat
-from benchmarks.blind_seat import REPLY, REQUEST, write_whole
+from benchmarks.blind_seat import DONE, REPLY, REQUEST, write_whole
 from bidbench.api import Run
 from bidbench.authoring.generate import generate_hard
 from bidbench.authoring.write import write_suite
@@ -99,7 +99,7 @@ async def sit(seat, bench, suite, ids, starting):
             word = (
                 "The trial broke. Say so, and stop." if ended.returncode else "No cases are left."
             )
-            write_whole(seat.folder / REQUEST, f"===== DONE =====\n{word}\n")
+            write_whole(seat.folder / REQUEST, f"{DONE}\n{word}\n")
             (seat.folder / REPLY).unlink(missing_ok=True)
             click.echo(f"{seat.folder.name} ended with exit code {ended.returncode}.")
 

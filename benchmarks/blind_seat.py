@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 REQUEST, REPLY = "request.txt", "reply.txt"
+DONE = "===== DONE ====="
 _MOST_SHOWN = 25_000
 _PATIENCE_S = 500
 
@@ -40,7 +41,8 @@ def main(command="", name="", *files):
             sys.exit(f"{files[0]}: there is no such file, or it is empty.")
         if (seat / REPLY).exists() or not (seat / REQUEST).exists():
             sys.exit("No request is waiting. Run `next`.")
-        write_whole(seat / REPLY, text)
+        if not (seat / REQUEST).read_text(encoding="utf-8").startswith(DONE):
+            write_whole(seat / REPLY, text)
     show(seat)
 
 

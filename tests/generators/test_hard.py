@@ -25,6 +25,7 @@ from graders_private._generators._hard import (
     app_greatest_float,
     know_delay_shares,
     tab_letting_policy,
+    tab_tied_bids,
     take_borrow_search,
     take_rock_bounds,
 )
@@ -202,6 +203,23 @@ def test_prospecting_costs_what_the_best_of_all_strategies_does(seed):
     start = names(search.areas), search.material(search.commercial, 10)
     cost, first, _ = take_borrow_search.solve(search)
     assert cost == pytest.approx(value(*start)) == trying(first, *start)
+
+
+@SEEDS
+def test_the_least_total_is_that_of_every_award(seed):
+    letting = tab_tied_bids.draw(random.Random(seed), 7, 5)
+    offers = [tab_tied_bids.offers_of(letting, firm) for firm in letting.firms]
+
+    def total(award):
+        sets = [0] * len(offers)
+        for contract, n in enumerate(award):
+            sets[n] |= 1 << contract - letting.firms[n].start
+        return sum(own.get(taken, np.inf) for own, taken in zip(offers, sets, strict=True))
+
+    bidders = [
+        [n for n, f in enumerate(letting.firms) if c in f.bids] for c in range(letting.contracts)
+    ]
+    assert tab_tied_bids.least_total(letting, offers) == min(map(total, product(*bidders))) < np.inf
 
 
 @SEEDS

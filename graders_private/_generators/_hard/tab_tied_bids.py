@@ -53,8 +53,8 @@ class Letting:
 
 def generate(rng: random.Random, level: int) -> Draft:
     def attempt(rng: random.Random) -> tuple[Letting, float, dict[int, float]]:
-        letting = _draw(rng, *_SIZES[level - 1])
-        offers = [_offers(letting, firm) for firm in letting.firms]
+        letting = draw(rng, *_SIZES[level - 1])
+        offers = [offers_of(letting, firm) for firm in letting.firms]
         total, rises = least_total(letting, offers), dict[int, float]()
         for n in rng.sample(range(len(offers)), len(offers)) if total < np.inf else ():
             rise = least_total(letting, [*offers[:n], {0: 0}, *offers[n + 1 :]]) - total
@@ -83,7 +83,7 @@ def generate(rng: random.Random, level: int) -> Draft:
     )
 
 
-def _draw(rng: random.Random, count: int, width: int) -> Letting:
+def draw(rng: random.Random, count: int, width: int) -> Letting:
     starts = [max(0, min(n * 3 // 2 - 2, count * 3 // 2 - 6)) for n in range(count)]
     contracts = starts[-1] + width
     sizes = [rng.randint(400, 1100) for _ in range(contracts)]
@@ -106,7 +106,7 @@ def _draw(rng: random.Random, count: int, width: int) -> Letting:
     return Letting(made, contracts, width, counts_contracts, rng.random() < 0.5)
 
 
-def _offers(letting: Letting, firm: Firm) -> dict[int, int]:
+def offers_of(letting: Letting, firm: Firm) -> dict[int, int]:
     """The price of each set of contracts that the firm can take, as bits from its first."""
     offers = {0: 0}
     for size in range(1, len(firm.bids) + 1):
