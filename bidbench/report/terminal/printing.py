@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from shlex import quote
+from textwrap import fill
 
 from rich import box
 from rich.console import Console
@@ -94,13 +95,18 @@ def _grid(table: TextTable, console: Console) -> Table:
     fits = sum(map(max, zip(*lengths, strict=True))) <= _USUAL_WIDTH
     joint = " ({})" if fits and not any("\n" in c.aside for r in table.cells for c in r) else "\n{}"
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    rows = [list(map(text, row)) for row in table.cells]
     for index, name in enumerate(table.header):
         right = index > 0 and not table.prose
+        if right and console.is_terminal and not fits:
+            # A heading folds sooner than the figures under it.
+            widest = max(len(line) for row in rows for line in row[index].plain.split("\n"))
+            name = fill(name, max(widest, 1), break_long_words=False)
         grid.add_column(
             _text(name, "", console), justify="right" if right else "left", overflow="fold"
         )
-    for row in table.cells:
-        grid.add_row(*map(text, row))
+    for row in rows:
+        grid.add_row(*row)
     return grid
 
 
