@@ -110,10 +110,10 @@ def case_groups(health: SuiteHealth) -> list[CaseGroup]:
 
 def _by_case(runs: Sequence[Audited]) -> dict[str, list[Attempt]]:
     cases: dict[str, list[Attempt]] = {}
-    versions: dict[str, set[tuple[str, str]]] = {}
+    versions: dict[str, set[tuple[str, str] | None]] = {}
     for run in runs:
         for case in run.folder.cases:
-            versions.setdefault(case, set()).add(run.version_of(case))
+            versions.setdefault(case, set()).add(run.version_of(case) if runs[1:] else None)
         for row in run.rows:
             # A forecast passes by being well formed.
             if row.kind not in FORECAST_KINDS:
