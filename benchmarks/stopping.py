@@ -76,14 +76,14 @@ class Race:
     # Shown to be behind the setting with the highest score, here and in the whole run.
     ruled_out: float
     ruled_out_in_full: float
-    # The first setting's paired intervals, and the last one's own if it is worse and was dropped.
+    # The first setting's paired intervals, and the last one's own where it is at 60%.
     pairs_cover: float
     score_covers: float
 
 
 def race(world: Odds, scores: Floats) -> Race:
     names, blocks = list(map(str, range(len(scores)))), scores[0].size
-    rule, left, ended = stopping.rule_for(blocks), names, {}
+    rule, left, ended = stopping.rule_for(blocks, len(names)), names, {}
     for size in rule.rounds:
         seen = after_blocks(scores, size)
         beaten = stopping.beaten(
@@ -108,11 +108,7 @@ def race(world: Odds, scores: Floats) -> Race:
     full_tail = shared_tail(np.array([estimate.influence for estimate in in_full]))
     ends = {n: reported(n, 0) for n in range(1, len(scores))}
     totals, attempts = after_blocks(scores, ended[last][0])
-    own = (
-        mean_interval(totals[last], attempts)
-        if last in dropped and truth[last] < truth[0]
-        else None
-    )
+    own = mean_interval(totals[last], attempts) if truth[last] == LADDER[-1] else None
     return Race(
         attempts=sum(size for size, _ in ended.values()) / scores.size,
         first_dropped=0 in dropped,
@@ -171,4 +167,4 @@ def main(trials: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2_000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 1_000)

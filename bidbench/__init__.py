@@ -3,10 +3,12 @@
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from bidbench import stats
+
 if TYPE_CHECKING:
     from bidbench.api import Run
 
-__all__ = ["load_run"]
+__all__ = ["load_run", "stats"]
 
 
 def load_run(path: str | PathLike[str]) -> "Run":

@@ -15,6 +15,8 @@ _PACKAGE = Path(__file__).resolve().parent
 # Holds cases/, graders_private/, suites/, configs/ and sandbox/: in a wheel, or else the checkout.
 BUNDLED = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
 HARD = BUNDLED / "suites" / "hard"
+# Where runs go by default.
+RESULTS = Path("results")
 
 
 def suite_folder(given: Path) -> Path:

@@ -89,7 +89,9 @@ def frozen_cases(cases):
     return {case.id: frozen_case(case, prompts_for(case, Budgets())) for case in cases}
 
 
-def make_manifest(suite, cases, efforts=("low", "high"), repeats=2, simulated=True):
+def make_manifest(
+    suite, cases, efforts=("low", "high"), repeats=2, simulated=True, stop_early=None
+):
     file = config_file(DEFAULT_CONFIG)
     config = with_efforts(load_config(file), ",".join(efforts), file)
     first = config.settings[0]
@@ -110,6 +112,7 @@ def make_manifest(suite, cases, efforts=("low", "high"), repeats=2, simulated=Tr
         graders={case.id: key_digests(suite, case.id) for case in cases},
         unshowable={},
         schedule=tuple((setting.name, case.id, repeat) for repeat, case, setting in order),
+        stop_early=stop_early,
     )
 
 
@@ -126,14 +129,18 @@ def make_run(
         ledger.append(_opened(run.manifest))
         for setting in run.manifest.config.settings if canary else ():
             add_canary(run, ledger, setting.name, canary)
-        for slot in run.schedule.slots.values():
-            if (chosen := play(slot)) is not None:
-                _add_attempt(run, ledger, slot, chosen, sealed=slot.id not in unsealed)
+        play_due(ledger, play, unsealed)
         if not unsealed:
             ledger.append(Closed(reason=None))
     if grade:
         grade_run(path, frozen=True)
     return RunFolder(path)
+
+
+def play_due(ledger, play, unsealed=()):
+    for slot in ledger.run.schedule.due():
+        if (chosen := play(slot)) is not None:
+            _add_attempt(ledger.run, ledger, slot, chosen, sealed=slot.id not in unsealed)
 
 
 def wire_entries(terms, prompt, sources, play, name="1", system=""):

@@ -14,7 +14,7 @@ def check_reviews(run: RunFolder, found: Findings) -> None:
     if (rule := run.manifest.stop_early) is None:
         return
     first = run.before_line(1).manifest
-    if rule != rule_for(len(first.cases) * first.config.repeats):
+    if rule != rule_for(len(first.cases) * first.config.repeats, len(first.config.settings)):
         found.fault(MANIFEST, "stop_early: not the rule for a run of this size")
         return
     for number, record in enumerate(run.records, 1):

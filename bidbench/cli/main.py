@@ -13,6 +13,7 @@ from bidbench.errors import BidbenchError, first_error
 COMMANDS = {
     "run": "Run a suite against one or more models and print the scores.",
     "resume": "Run the attempts of a run that never started.",
+    "extend": "Add repeats or an effort to a finished run.",
     "status": "Show how far a run has got.",
     "canary": "Prove isolation and tool fidelity for each setting.",
     "grade": "Grade a run again. Earlier grades stay.",

@@ -1,6 +1,5 @@
 """`bidbench run`."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import click
 
 from bidbench.cli import _options as options
 from bidbench.controller.plan import Choices, Plan, make_plan
+from bidbench.paths import RESULTS
 from bidbench.text import printable
 
 
@@ -28,6 +28,9 @@ from bidbench.text import printable
     help="Only N cases, drawn by the config's seed.",
 )
 @click.option("--repeats", type=click.IntRange(min=1), metavar="N", help="Attempts at each case.")
+@click.option(
+    "--stop-early", is_flag=True, help="Stop running a setting once it is clearly beaten."
+)
 @options.workers
 @options.deadline
 @options.max_cost
@@ -39,7 +42,7 @@ from bidbench.text import printable
 @options.sandbox
 @options.ray
 @options.simulate
-@click.option("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
+@click.option("--dry-run", is_flag=True, help="Say what it would cost and show, and run nothing.")
 def command(
     out: Path | None, simulate: bool, dry_run: bool, max_cost_usd: float | None, **choices: Any
 ) -> None:
@@ -47,7 +50,10 @@ def command(
     options.refuse_both(simulate, choices["base_url"])
     plan = make_plan(Choices(**choices))
     if dry_run:
-        click.echo(printable("\n".join([*_describe(plan, simulate), *_unshowable(plan)])))
+        from bidbench.cli._dry_run import describe
+
+        lines = describe(plan, simulate, max_cost_usd, [RESULTS, out.parent] if out else [RESULTS])
+        click.echo(printable("\n".join([*lines, *_unshowable(plan)])))
         return
     # A dry run and a mistyped option need none of what follows, which is slow to import.
     from bidbench.cli._ending import see_through
@@ -65,27 +71,6 @@ def command(
             return start(plan, path, simulate, max_cost_usd, progress, choices["ray"])
 
     see_through(conduct, path, None, choices["ray"])
-
-
-def _describe(plan: Plan, simulated: bool) -> list[str]:
-    config, budgets = plan.config, plan.config.budgets
-    kinds = Counter(case.kind for case in plan.cases)
-    return [
-        f"{len(plan.schedule)} {'simulated ' * simulated}attempts: {len(plan.cases)} cases x "
-        f"{config.repeats} repeats x {len(config.settings)} settings, {config.workers} at once, "
-        f"in the order of seed {config.seed}.",
-        f"Budgets: {budgets.deadline_s:g} s, {budgets.responses} responses, "
-        f"{budgets.output_tokens} output tokens a response, {budgets.tool_calls} tool calls.",
-        "Settings:",
-        *(
-            f"  {s.name}: {s.model} at effort {s.effort} on {s.agent} {s.version}"
-            + ("" if s.prices else " (no prices, so its cost will be unknown)")
-            for s in config.settings
-        ),
-        f"Cases of {plan.suite or 'the bundled suite'} "
-        f"({', '.join(f'{count} {kind}' for kind, count in kinds.items())}):",
-        *(f"  {case.id}" for case in plan.cases),
-    ]
 
 
 def _unshowable(plan: Plan) -> list[str]:

@@ -19,6 +19,7 @@ from bidbench.controller.preflight import canary_store
 from bidbench.controller.preflight.admission import Admission
 from bidbench.controller.recovery import recover
 from bidbench.controller.resolve import Endpoints, Installs, scripted_endpoints
+from bidbench.controller.rounds import run_in_rounds
 from bidbench.controller.spending import purse_of
 from bidbench.errors import BidbenchError, StoppedError, first_error
 from bidbench.isolation import Backend
@@ -128,7 +129,8 @@ class Campaign:
             hosts = await admission.admit(await self._open_hosts(stack), find_endpoints, say)
             if names := [host.name for host in hosts if host.name]:
                 say(f"Nodes at work: {', '.join(names)}.")
-            await self._dispatcher.run(Pool(hosts, say))
+            suite = setup.suite or run.suite
+            await run_in_rounds(self._dispatcher, Pool(hosts, say), self._ledger, suite, say)
 
     async def _open_hosts(self, stack: AsyncExitStack) -> Sequence[Host]:
         setup, say = self._setup, self._observer.say

@@ -1,4 +1,4 @@
-"""`run`, `resume` and `canary`, from the user's choices to an exit."""
+"""`run`, `resume`, `extend` and `canary`, from the user's choices to an exit."""
 
 import shlex
 from collections.abc import Callable, Iterator
@@ -12,6 +12,7 @@ from bidbench.controller import private
 from bidbench.controller.campaign import Campaign, RunResult, Setup
 from bidbench.controller.cluster.address import checked_address
 from bidbench.controller.dispatch import Observer, RunLimits
+from bidbench.controller.extension import MoreWork, extension_of, prove_added
 from bidbench.controller.freeze import check_place, freeze
 from bidbench.controller.machine import open_machine
 from bidbench.controller.plan import Choices, Plan, choose_config, with_base_url
@@ -76,19 +77,46 @@ def resume(
         if not run.schedule.unstarted():
             observer.say("Every attempt of this run has been started.")
             return RunResult(unstarted=0)
-        config = _config_of(run, choices)
-        limits = _limits(config, choices.workers or config.workers, max_cost_usd or cap_of(run))
-        endpoints = live_endpoints(config, run.manifest.simulated)
-        check_cache()
-        private.require_graders(path, choices.suite or run.suite)
-        ray = checked_address(choices.ray)
-        backend = choose_backend(config.sandbox)
-        installs = install_all(config.all_settings, observer.say)
-        check_builds(run.manifest, installs)
-        suite = choices.suite or run.suite
-        prepare_environments(run.cases.values(), suite, backend, bool(ray), observer.say)
-        setup = Setup(config, backend, installs, endpoints, limits, choices.suite, ray)
+        setup = _setup_again(run, _config_of(run, choices), choices, max_cost_usd, observer)
         return Campaign(ledger, setup, observer).conduct()
+
+
+def extend(
+    path: Path, more: MoreWork, choices: Choices, max_cost_usd: float | None, observer: Observer
+) -> RunResult:
+    """The run stays as it was unless the new work can begin."""
+    with _resumable(path, choices.ray), take_run(path) as (run, ledger):
+        recover(ledger)
+        record, config = extension_of(run, more), _config_of(run, choices)
+        # Each at the address that the other efforts of its model last used.
+        kin = {
+            s.with_effort(new.effort).name: s for new in record.settings for s in config.settings
+        }
+        added = [kin[new.name].with_effort(new.effort) for new in record.settings]
+        config = config.model_copy(update={"settings": (*config.settings, *added)})
+        setup = _setup_again(run, config, choices, max_cost_usd, observer)
+        checked = anyio.run(prove_added, run, setup, record)
+        ledger.append(record)
+        for result in checked:
+            result.record_in(ledger)
+        observer.say(f"Adding {count(len(run.schedule.unstarted()), 'attempt')}: {path}")
+        return Campaign(ledger, setup, observer).conduct()
+
+
+def _setup_again(
+    run: RunFolder, config: Config, choices: Choices, max_cost_usd: float | None, observer: Observer
+) -> Setup:
+    limits = _limits(config, choices.workers or config.workers, max_cost_usd or cap_of(run))
+    endpoints = live_endpoints(config, run.manifest.simulated)
+    check_cache()
+    private.require_graders(run.path, choices.suite or run.suite)
+    ray = checked_address(choices.ray)
+    backend = choose_backend(config.sandbox)
+    installs = install_all(config.all_settings, observer.say)
+    check_builds(run.manifest, installs)
+    suite = choices.suite or run.suite
+    prepare_environments(run.cases.values(), suite, backend, bool(ray), observer.say)
+    return Setup(config, backend, installs, endpoints, limits, choices.suite, ray)
 
 
 def check_result(result: RunResult, path: Path, ray: str | None) -> None:

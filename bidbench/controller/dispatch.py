@@ -68,7 +68,7 @@ class Dispatcher:
         run, ahead = self._ledger.run, min(self._limits.workers, _MOST_WAITING)
         self._observer.update(self.progress)
         async with anyio.create_task_group() as group:
-            for slot in run.schedule.unstarted():
+            for slot in run.schedule.due():
                 await self._changes.until(lambda: len(self._warming) < ahead or self.policy.stop)
                 if self.policy.stop:
                     break

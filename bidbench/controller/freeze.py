@@ -15,11 +15,12 @@ from bidbench.ledger.manifest import FORMAT, Manifest
 from bidbench.ledger.records import now
 from bidbench.ledger.suite_place import note_suite
 from bidbench.ledger.writer import check_vacant, create_run, frozen_case
+from bidbench.paths import RESULTS
 
 
 def default_folder(simulated: bool) -> Path:
     stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-    return Path("results", f"{stamp}-simulated" if simulated else stamp)
+    return RESULTS / (f"{stamp}-simulated" if simulated else stamp)
 
 
 def check_place(path: Path, suite: Path) -> None:
@@ -55,6 +56,7 @@ def freeze(
         graders=graders,
         unshowable=plan.unshowable,
         schedule=tuple(plan.schedule),
+        stop_early=plan.stop_early,
     )
     create_run(path, manifest, files)
     # So that git converts no line end, whatever its settings.

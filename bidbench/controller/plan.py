@@ -9,7 +9,7 @@ from bidbench.controller.models import config_for_models, with_listed_prices
 from bidbench.environments import prompts_for
 from bidbench.errors import InputError
 from bidbench.ledger.extension import order_of_attempts
-from bidbench.ledger.manifest import MAX_ATTEMPTS
+from bidbench.ledger.manifest import MAX_ATTEMPTS, StopRule
 from bidbench.model import validate
 from bidbench.paths import BUNDLED, suite_folder
 from bidbench.suite.case import Case
@@ -41,6 +41,7 @@ class Choices:
     tags: Sequence[str] = ()
     limit: int | None = None
     repeats: int | None = None
+    stop_early: bool = False
     workers: int | None = None
     deadline_s: float | None = None
     output_tokens: int | None = None
@@ -61,6 +62,7 @@ class Plan:
     schedule: list[tuple[str, str, int]]
     # Setting to case to the reason why its CLI can't be shown that case faithfully.
     unshowable: dict[str, dict[str, str]]
+    stop_early: StopRule | None = None
 
 
 def make_plan(choices: Choices) -> Plan:
@@ -74,12 +76,24 @@ def make_plan(choices: Choices) -> Plan:
     if not _has_rubric(suite or BUNDLED, cases):
         config = config.model_copy(update={"judge": None})
     unshowable = {
-        setting.name: reasons
-        for setting in config.settings
-        if (reasons := _misfits(setting, cases))
+        setting.name: reasons for setting in config.settings if (reasons := misfits(setting, cases))
     }
     prompts = {case.id: prompts_for(case, config.budgets) for case in cases}
-    return Plan(config, suite, cases, prompts, order_of_attempts(config, list(prompts)), unshowable)
+    order = order_of_attempts(config, list(prompts))
+    rule = _stop_rule(config, len(cases)) if choices.stop_early else None
+    return Plan(config, suite, cases, prompts, order, unshowable, rule)
+
+
+def _stop_rule(config: Config, cases: int) -> StopRule:
+    # It brings in numpy, which most runs should not wait for.
+    from bidbench.stats.stopping import rule_for
+
+    if config.judge:
+        raise InputError(
+            "--stop-early: the judge of a rubric.md is asked only when the run ends, so no round "
+            "could be graded. Leave out --stop-early, or those cases."
+        )
+    return rule_for(cases * config.repeats, len(config.settings))
 
 
 def _has_rubric(suite: Path, cases: Sequence[Case]) -> bool:
@@ -106,7 +120,7 @@ def _named_config(choices: Choices) -> Config:
     file = config_file(DEFAULT_CONFIG if choices.config is None else choices.config)
     config = load_config(file)
     for setting in config.all_settings:
-        _check(setting, file)
+        check_setting(setting, file)
     return with_efforts(config, choices.efforts, file)
 
 
@@ -120,7 +134,7 @@ def with_base_url(config: Config, url: str | None, otherwise: Mapping[str, str])
     return config.with_each_setting(moved)
 
 
-def _check(setting: Setting, file: Path) -> None:
+def check_setting(setting: Setting, file: Path | str) -> None:
     try:
         agent = find_agent(setting.agent)
     except InputError as error:
@@ -136,7 +150,7 @@ def _check(setting: Setting, file: Path) -> None:
         raise InputError(f"{file}: {error}") from None
 
 
-def _misfits(setting: Setting, cases: Sequence[Case]) -> dict[str, str]:
+def misfits(setting: Setting, cases: Sequence[Case]) -> dict[str, str]:
     agent = find_agent(setting.agent)
     traits = agent.traits(setting.version)
     return {case.id: why for case in cases if (why := agent.cannot_show(case, traits))}

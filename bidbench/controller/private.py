@@ -28,10 +28,25 @@ def require_graders(run: Path, suite: Path) -> None:
     _ask_grading("find", run, suite)
 
 
+async def grade_round(run: Path, suite: Path) -> bytes:
+    """The grades of every finished attempt, for the controller to seal, as it holds the run."""
+    with _grading("round", run, suite) as process:
+        printed = await to_thread.run_sync(_answer_of, process, "", abandon_on_cancel=True)
+    return printed.encode()
+
+
 def _ask_grading(command: str, *paths: Path, given: str = "") -> str:
+    with _grading(command, *paths) as process:
+        return _answer_of(process, given)
+
+
+def _grading(command: str, *paths: Path) -> AbstractContextManager[Popen[str]]:
     args = [command, "--", *map(str, paths)]
-    with _ours("bidbench.grading", *args, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
-        printed, complaint = process.communicate(given)
+    return _ours("bidbench.grading", *args, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+
+
+def _answer_of(process: Popen[str], given: str) -> str:
+    printed, complaint = process.communicate(given)
     if process.returncode:
         raise InputError(complaint.strip())
     return printed

@@ -12,7 +12,7 @@ from bidbench.replay.terms import terms_for_checks
 from bidbench.suite.config import Budgets, Setting
 
 # Of a first request, by its bytes.
-_SHORT_PROMPT_TOKENS = 8000
+SHORT_PROMPT_TOKENS = 8000
 
 
 def cap_of(run: RunFolder) -> float | None:
@@ -70,4 +70,4 @@ class Habit:
 
 def one_request_usd(setting: Setting, budgets: Budgets) -> float:
     """The worst case of a short request."""
-    return worst_usd(_SHORT_PROMPT_TOKENS, budgets.output_tokens, setting.prices)
+    return worst_usd(SHORT_PROMPT_TOKENS, budgets.output_tokens, setting.prices)

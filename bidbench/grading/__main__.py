@@ -45,6 +45,19 @@ def find(run: Path, suite: Path) -> None:
             latest_key(folder, case, suite)
 
 
+@main.command("round")
+@click.argument("run", type=_PATH)
+@click.argument("suite", type=_PATH)
+def round_(run: Path, suite: Path) -> None:
+    """Print the grades of a run whose controller is waiting for them."""
+    # The other commands are on the way to every run's first attempt, and need none of this.
+    from bidbench.grading.run import grades_so_far
+    from bidbench.ledger.writer import as_json
+
+    with _one_message():
+        click.echo(as_json(grades_so_far(RunFolder(run), suite)), nl=False)
+
+
 @contextmanager
 def _one_message() -> Iterator[None]:
     try:

@@ -57,6 +57,12 @@ def complete_grades(
         return _grade(run, ledger, latest_key, suite, judge)
 
 
+def grades_so_far(run: RunFolder, suite: Path | None) -> Grades:
+    """For a round of --stop-early. The verdicts of earlier rounds are not worked out again."""
+    keys = {case.id: latest_key(run, case, suite) for case in run.cases.values()}
+    return _grades(run, keys, suite, keep_earlier=True)
+
+
 def _grade(
     run: RunFolder,
     ledger: Ledger,
@@ -72,16 +78,27 @@ def _grade(
     keys = {case.id: choose(run, case, suite) for case in run.cases.values()}
     if judge and any(grader.asks_a_model for key in keys.values() for grader in key.graders):
         judge(ledger, keys, suite)
-    grades = Grades(
-        grader_version=GRADER_VERSION,
-        graders=_recorded(run, keys, suite or run.suite),
-        plugins={case_id: key.plugins for case_id, key in keys.items() if key.plugins},
-        verdicts=_verdicts(run, keys, Judgements(run, suite)),
-    )
+    grades = _grades(run, keys, suite, keep_earlier=False)
     ledger.seal(
         "grades/{}.json", as_json(grades), lambda file, digest: Graded(file=file, sha256=digest)
     )
     return changed_graders(run, grades, suite)
+
+
+def _grades(
+    run: RunFolder, keys: Mapping[str, Key], suite: Path | None, keep_earlier: bool
+) -> Grades:
+    grades = Grades(
+        grader_version=GRADER_VERSION,
+        graders=_recorded(run, keys, suite or run.suite),
+        plugins={case_id: key.plugins for case_id, key in keys.items() if key.plugins},
+        verdicts={},
+    )
+    earlier = {}
+    if keep_earlier and run.grades and run.grades.model_copy(update={"verdicts": {}}) == grades:
+        earlier = {id: one for id, one in run.grades.verdicts.items() if not one.ungraded}
+    verdicts = _verdicts(run, keys, Judgements(run, suite), earlier)
+    return grades.model_copy(update={"verdicts": verdicts})
 
 
 def _recorded(run: RunFolder, keys: Mapping[str, Key], suite: Path) -> dict[str, dict[str, str]]:
@@ -178,13 +195,13 @@ def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
 
 
 def _verdicts(
-    run: RunFolder, keys: Mapping[str, Key], judgements: Judgements
+    run: RunFolder, keys: Mapping[str, Key], judgements: Judgements, earlier: Mapping[str, Verdict]
 ) -> dict[str, Verdict]:
     verdicts = {}
     with open_grader() as grader:
         for slot in run.schedule.slots.values():
             if slot.id in run.finished:
-                verdicts[slot.id] = grade_attempt(
+                verdicts[slot.id] = earlier.get(slot.id) or grade_attempt(
                     grader, keys[slot.case], replay_attempt(run, slot), judgements.of(slot.id)
                 )
     return verdicts

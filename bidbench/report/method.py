@@ -14,16 +14,19 @@ from bidbench.stats.intervals import SAMPLES
 from bidbench.stats.measures import clusters, grouped, started, uncached_cost
 from bidbench.stats.rows import Row
 from bidbench.suite.config import Setting
-from bidbench.text import count
+from bidbench.text import count, some
 
 Link = Callable[[Row], str | None]
 
 RULES = (
     "The score weighs each workflow equally. Every attempt that started is in the "
     "denominator, whatever ended it, and none was run again.",
-    f"Intervals are 95% ones, from {SAMPLES:,} seeded bootstrap samples that reweight whole cases "
-    "with their repeats and variants. Each end allows for one more case as bad for it as can be, "
-    "so a perfect score still has an interval.",
+    f"A setting's intervals are 95% ones, from up to {SAMPLES:,} seeded bootstrap samples that "
+    "reweight whole cases with their repeats and variants. Each end allows for one more case as "
+    "bad for it as can be, so a perfect score still has an interval.",
+    "A difference in score has a paired t interval over cases, widened for cases that were not "
+    "drawn. The intervals of several pairs hold together, by max-T, and allow for every earlier "
+    "look at the scores. They hold whatever the lost attempts would have scored.",
     "Cost prices every prompt token at the input rate, with the tier chosen for each request. The "
     "cost with prompt cache uses the rates for cache reads and writes.",
     "Latency runs from handing over the prompt to the end of the answer. It leaves out the CLI's "
@@ -79,6 +82,7 @@ def _facts(run: Audited) -> dict[str, str]:
         "Cases": ", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common()) + variants,
         "Attempts": f"{len(run.rows):,} scheduled, {count(manifest.config.repeats, 'repeat')} of "
         f"each case for each setting, seed {manifest.config.seed}",
+        "Stopping early": _stopping(run),
         "Budgets": f"{budgets.deadline_s:g} s, {count(budgets.responses, 'response')}, "
         f"{count(budgets.tool_calls, 'tool call')}{scope}, "
         f"{budgets.output_tokens:,} output tokens a response",
@@ -91,6 +95,24 @@ def _facts(run: Audited) -> dict[str, str]:
         "Digest": run.audit.digest or "",
     }
     return {name: fact for name, fact in facts.items() if fact}
+
+
+def _stopping(run: Audited) -> str:
+    if not (rule := run.folder.manifest.stop_early) or not rule.rounds:
+        return ""
+    dropped = [
+        f"{s.name} was dropped in round {s.dropped.round}, having seen {some(s.dropped.cases, 50)}."
+        for s in run.settings
+        if s.dropped
+    ]
+    return " ".join(
+        [
+            f"The rule was frozen before the run: review after {', '.join(map(str, rule.rounds))} "
+            f"attempts by each setting, and drop one that trails by over {100 * rule.margin:g} "
+            f"points at a one-sided level of {rule.review_tail:g}, shared by the pairs left.",
+            *dropped,
+        ]
+    )
 
 
 def _players(run: RunFolder) -> list[Setting]:
@@ -178,6 +200,12 @@ def _event(record: records.Record) -> str | None:
             return f"Paused for {seconds(record.wait_s)}: {record.reason}"
         case records.Closed():
             return f"Stopped early: {record.reason}" if record.reason else "Dispatch ended."
+        case records.Reviewed():
+            drops = (f"{loser}, beaten by {winner}" for loser, winner in record.dropped.items())
+            return f"A round was reviewed, and dropped {'; '.join(drops) or 'no setting'}."
+        case records.Extended():
+            added = "".join(f", adding {setting.name}" for setting in record.settings)
+            return f"Extended to {count(record.repeats, 'repeat')}{added}."
         case records.Probe():
             return f"A probe of {record.setting} ended as {record.summary.outcome}."
         case records.Repaired():

@@ -56,3 +56,11 @@ def number(value: int | None) -> str:
 
 def spaced(name: str) -> str:
     return name.replace("_", " ")
+
+
+def about(time_s: float | None) -> str:
+    if time_s is None:
+        return "unknown"
+    if time_s < 90:
+        return f"about {max(time_s, 1):.0f} s"
+    return f"about {time_s / 60:.0f} min" if time_s < 5400 else f"about {time_s / 3600:.1f} h"

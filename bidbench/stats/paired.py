@@ -18,10 +18,10 @@ from bidbench.stats.intervals import MIN_COST_CASES, TAIL, Floats, Interval, Spe
 _UNCHANGED = 3
 UNSEEN_FLIPS = 0.3
 # These move as far as the furthest that was seen, and these cost money and never pass:
-_LIKE_THE_FURTHEST = 0.4
+_LIKE_THE_FURTHEST = 0.25
 _UNSEEN_FAILURES = 0.1
 # Scores come in steps, so the t interval errs a little more often than it says.
-_LEEWAY = 0.92
+_LEEWAY = 0.95
 # Of each case that really bears on a cost. Normal errors would give 3, but costs are skewed.
 _COST_FREEDOM = 1.4
 _ANGLES = np.linspace(0, 2 * pi, 720)
@@ -67,11 +67,13 @@ def score_estimate(changes: Floats, weights: Floats, scores: Floats) -> Estimate
     if cases < 2:
         return Estimate(mean, np.zeros(len(changes)), lambda tail: (-1.0, 1.0))
     influence = weights * (changes - mean) / np.sqrt(1 - weights)
-    variance = float((influence**2).sum()) + _UNCHANGED * (mean / cases) ** 2
+    squares = float((influence**2).sum())
     # Where credit is mostly partial, a case seldom goes from all to nothing.
     flips = UNSEEN_FLIPS * max(float(((scores == 0) | (scores == 1)).mean()), 0.1)
 
     def end(side: int, t: float) -> float:
+        towards_zero = _UNCHANGED * (min(side * mean, 0) / cases) ** 2
+        variance = squares + towards_zero
         plain = mean + side * t * sqrt(variance)
         if side * plain < 0:
             return plain

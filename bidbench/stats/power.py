@@ -34,7 +34,7 @@ class Noise:
 
 
 # That of the made-up cases in benchmarks/coverage.py, between scores of 70% and 85%.
-USUAL_NOISE = Noise(of_cases=0.021, of_repeats=0.215)
+USUAL_NOISE = Noise(of_cases=0.028, of_repeats=0.21)
 
 
 @dataclass(frozen=True)

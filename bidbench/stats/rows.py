@@ -14,7 +14,10 @@ from bidbench.replay.result import Replay, replay_attempt
 from bidbench.suite.case import Kind
 
 FailureCause = Cause | Literal["wrong_answer"]
-REPLACE_LOST = "`bidbench resume RUN --replace-lost` runs a new attempt for each lost one."
+REPLACE_LOST = (
+    "`bidbench resume RUN --replace-lost` replaces lost attempts. If a grader failed, use "
+    "`bidbench grade RUN`."
+)
 # The fields that a row copies from its summary.
 _MEASURED = (
     *("outcome", "detail", "turns", "responses", "tool_calls", "resends", "served_model"),

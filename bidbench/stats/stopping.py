@@ -25,10 +25,10 @@ _CHANCE_PER_REVIEW = 0.4
 _KEPT_FOR_THE_END = 0.25
 
 
-def rule_for(blocks: int) -> StopRule:
+def rule_for(blocks: int, settings: int) -> StopRule:
     """`blocks` is the cases times the repeats."""
     rounds, size = [], _FIRST_ROUND
-    while size * _GROWTH <= blocks:
+    while settings > 1 and size * _GROWTH <= blocks:
         rounds.append(size)
         size = ceil(size * _GROWTH)
     chances = 1 + _CHANCE_PER_REVIEW * (len(rounds) - 1) if rounds else 1

@@ -123,3 +123,8 @@ def test_the_chance_of_a_drop_on_one_case_is_fishers():
 def test_the_chances_of_separate_cases_multiply_and_steady_cases_add_nothing():
     old, new = cases("111", "111", "111", "000"), cases("000", "000", "111", "000")
     assert luck.chance_of_drop(old, new) == pytest.approx(1 / 400)
+
+
+def test_the_interval_that_stored_reviews_are_held_to_stays_as_it_is():
+    found = score_difference([0] * 12 + [1] * 8, [1] * 11 + [0] * 2 + [1] * 7)
+    assert found.ci == pytest.approx((0.198133, 0.798126), abs=1e-6)

@@ -13,7 +13,7 @@ from bidbench.ledger.records import Closed, Opened, Paused, Started
 from bidbench.ledger.writer import is_live
 from bidbench.model import Frozen
 from bidbench.replay.cost import total_usd
-from bidbench.report.words import usd
+from bidbench.report.words import about, usd
 from bidbench.stats.rows import Row, rows_of
 from bidbench.text import printable
 
@@ -85,7 +85,7 @@ def status_text(run: RunFolder, status: Status) -> str:
         "Outcomes": ", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()),
         "Passed": f"{status.accepted:,} of {status.graded:,} graded" if status.graded else "",
         "Cost": f"{'at least ' if is_partial else ''}{usd(status.cost_usd)}",
-        "Time left": _about(status.time_left_s) if status.ended < status.scheduled else "",
+        "Time left": about(status.time_left_s) if status.ended < status.scheduled else "",
         "Next": _next_step(run, status),
     }
     return printable("\n".join(f"{name:<11}{text}" for name, text in fields.items() if text))
@@ -125,14 +125,6 @@ def _time_left_s(run: RunFolder, rows: Sequence[Row], wait_s: float) -> float | 
     usual_s = fmean(pace_s.values())
     work_s = sum(pace_s.get(row.setting, usual_s) * (0.5 if row.running else 1) for row in left)
     return round(wait_s + work_s / min(run.of_kind(Opened)[-1].workers, len(left)), 1)
-
-
-def _about(time_s: float | None) -> str:
-    if time_s is None:
-        return "unknown"
-    if time_s < 90:
-        return f"about {max(time_s, 1):.0f} s"
-    return f"about {time_s / 60:.0f} min" if time_s < 5400 else f"about {time_s / 3600:.1f} h"
 
 
 def _next_step(run: RunFolder, status: Status) -> str:
