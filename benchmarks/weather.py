@@ -17,6 +17,7 @@ PROVIDERS = {
     "bedrock": "AWS_BEARER_TOKEN_BEDROCK",
     "codex": "OPENAI_API_KEY",
     "gemini": "GEMINI_API_KEY",
+    "opencode": "CHAT_COMPLETIONS_API_KEY",
 }
 TROUBLES = [
     Reply(status=429, headers={"retry-after": "1"}),

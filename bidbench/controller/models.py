@@ -12,15 +12,23 @@ from bidbench.suite.config import NO_EFFORT, Config, Setting, config_from, effor
 _FOR_OTHER_MODELS = "opencode"
 
 
-def config_for_models(models: Sequence[str], agent_name: str | None, efforts: str | None) -> Config:
+def config_for_models(
+    models: Sequence[str], agent_name: str | None, efforts: str | None, base_url: str | None
+) -> Config:
     if not models:
         raise InputError("--agent: give --model too, or name the agent in a config.")
     tables = [
         _table(model, _chosen(agent_name) if agent_name else _usual_agent(model), efforts)
         for model in dict.fromkeys(model.strip() for model in models)
     ]
-    # A caller is played by the first model.
-    return config_from({"models": tables} if tables[1:] else tables[0], "--model")
+    table: dict[str, object] = {"models": tables} if tables[1:] else tables[0]
+    if (base_url or "").startswith("http://") and any(
+        t["agent"] == _FOR_OTHER_MODELS for t in tables
+    ):
+        # A server of the user's own may take one request at a time, and the wait for it would
+        # count against the deadline.
+        table["workers"] = 1
+    return config_from(table, "--model")
 
 
 def _chosen(name: str) -> Agent:

@@ -116,7 +116,7 @@ def _named_config(choices: Choices) -> Config:
     if choices.models or choices.agent:
         if choices.config is not None:
             raise InputError("--model and --agent take the place of a config. Leave --config out.")
-        return config_for_models(choices.models, choices.agent, choices.efforts)
+        return config_for_models(choices.models, choices.agent, choices.efforts, choices.base_url)
     file = config_file(DEFAULT_CONFIG if choices.config is None else choices.config)
     config = load_config(file)
     for setting in config.all_settings:

@@ -20,7 +20,13 @@ def live_endpoint(setting: Setting, protocol: Protocol, agent_variables: Sequenc
 def address_of(setting: Setting, protocol: Protocol) -> str:
     """Raises InputError if there is none, or the user's variable is at odds with it."""
     usual = _usual_address(setting, protocol)
-    return protocol.base_of(setting.base_url or "") or usual or protocol.default_url(setting)
+    if url := protocol.base_of(setting.base_url or "") or usual or protocol.default_url(setting):
+        return url
+    raise InputError(
+        f"{setting.model}: give its server's address with --base-url, such as "
+        "http://127.0.0.1:11434 for Ollama or https://openrouter.ai/api/v1. For a model of "
+        "Anthropic, OpenAI or Google, give its full name, such as claude-haiku-5-5."
+    )
 
 
 def _usual_address(setting: Setting, protocol: Protocol) -> str | None:

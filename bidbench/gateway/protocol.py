@@ -31,7 +31,8 @@ class Protocol(Api):
         return cls()
 
     @abstractmethod
-    def default_url(self, subject: Subject) -> str: ...
+    def default_url(self, subject: Subject) -> str:
+        """Empty for an API that has no home."""
 
     @abstractmethod
     def is_inference(self, path: str) -> bool: ...

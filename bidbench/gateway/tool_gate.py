@@ -57,7 +57,9 @@ class ToolGate:
         if isinstance(arguments, dict):
             arguments = self._wire.terms.traits.own_arguments(arguments)
         same = (call for call in calls if _coarse(call.arguments) == _coarse(arguments))
-        return next(same, calls[0] if len(calls) == 1 else None)
+        # A CLI may pass on arguments that are no object, which are on record as none.
+        unreadable = (call for call in calls if call.arguments is None)
+        return next(same, calls[0] if len(calls) == 1 else next(unreadable, None))
 
     async def _run(self, tool: Tool, call: Call) -> Result:
         try:

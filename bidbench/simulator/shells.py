@@ -15,7 +15,7 @@ _ToolCall = tuple[str, dict[str, Any] | str]
 def as_offered(call: _ToolCall, asked: ParsedRequest) -> _ToolCall:
     """Any other call stays as it is."""
     name, arguments = call
-    if name != SHELL or isinstance(arguments, str):
+    if name != SHELL or isinstance(arguments, str) or "command" not in arguments:
         return call
     command = arguments["command"]
     if "Bash" in asked.tools:

@@ -3,8 +3,10 @@
 BIDBENCH_CONFORMANCE names a config, to try its agents in place of the bundled ones.
 """
 
+import json
 import os
 from dataclasses import replace
+from tempfile import gettempdir
 
 import pytest
 
@@ -22,7 +24,7 @@ from tests.agents.subject import READ, Subject, results, settings_of
 from tests.live import KEY, RIGHT, job_for, js, on_machine
 
 CHOSEN = os.environ.get("BIDBENCH_CONFORMANCE")
-SETTINGS = settings_of(CHOSEN or "three-agents")
+SETTINGS = settings_of(CHOSEN) if CHOSEN else settings_of("three-agents") | settings_of("opencode")
 
 
 @pytest.fixture(params=sorted(SETTINGS) if CHOSEN else adapter_names())
@@ -62,7 +64,10 @@ def test_a_whole_attempt_is_faithful_metered_and_keeps_the_credential_out(subjec
     assert "Nobody can answer questions" not in "".join(requests[0].asked.said)
     assert "Nobody can answer questions" in str(requests[0].body)
     recorded = [entry.event for entry in decode(b"".join(evidence))]
-    assert [e.body for e in recorded if hasattr(e, "body")] == [r.body for r in requests]
+    # The evidence leaves out where the CLI's temporary folder is.
+    bodies = json.dumps([e.body for e in recorded if hasattr(e, "body")])
+    unmasked = bodies.replace("$TMPDIR/bidbench-", f"{os.path.realpath(gettempdir())}/bidbench-")
+    assert json.loads(unmasked) == [r.body for r in requests]
     assert all(any(KEY in value for value in r.headers.values()) for r in requests)
     assert KEY.encode() not in b"".join(evidence)
 
@@ -150,7 +155,9 @@ def test_a_cli_that_dies_in_start_up_starts_no_attempt(subject, monkeypatch):
             pass
 
     monkeypatch.setattr(agent, "launch", with_a_bad_option)
-    said = "(?s)did not start: the CLI exited with code .*no-such-option"
+    # OpenCode prints its help, and does not name the option.
+    words = "show help" if agent.name == "opencode" else "no-such-option"
+    said = f"(?s)did not start: the CLI exited with code .*{words}"
     with pytest.RaisesGroup(pytest.RaisesExc(LaunchError, match=said), flatten_subgroups=True):
         on_machine(work)
 

@@ -44,6 +44,24 @@ def test_each_model_gets_its_makers_cli_and_prices_and_no_effort():
     ]
 
 
+def test_any_other_model_gets_opencode_and_a_server_of_ones_own_one_attempt_at_a_time():
+    own, router = (
+        choose_config(Choices(models=["openai/gpt-oss-20b"], base_url=url))
+        for url in ("http://127.0.0.1:8000", "https://openrouter.ai/api/v1")
+    )
+    assert (own.settings[0].agent, own.workers, own.settings[0].prices) == ("opencode", 1, None)
+    assert (router.workers, "OpenRouter" in router.settings[0].prices.source) == (4, True)
+    assert settings("gpt-oss:20b")[0].agent == settings(SONNET, agent="OpenCode")[0].agent
+
+
+def test_an_effort_that_a_model_does_not_take_is_one_plain_line(bench):
+    said = bench("canary", "--model", "claude-haiku-4-5", "--effort", "low", "--simulate", code=1)
+    assert said.stderr.splitlines()[-2:] == [
+        "bidbench: The canary failed:",
+        "  low: its CLI sends no effort for this model. Leave out --effort, or efforts.",
+    ]
+
+
 def test_efforts_are_those_asked_for():
     assert [s.name for s in settings(SONNET, efforts="High, low,low")] == ["high", "low"]
     assert [s.name for s in settings("gemini-x", efforts="all")] == ["low", "medium", "high"]

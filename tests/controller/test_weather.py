@@ -13,6 +13,8 @@ from tests.audit.test_forgery import find, reseal
 from tests.controller.test_campaigns import cases_asked, one_by_one, outcomes
 from tests.live import LOW, RIGHT, in_order, play, resolved_for
 
+OPEN = settings_of("opencode")["opencode"].model_copy(update={"prices": LOW.prices})
+SETTINGS = [*settings_of("three-agents").values(), OPEN]
 PATIENT = Resending(rate_limit_s=300)
 CUT = Reply("Half a", fault="cut_in_block")
 NEVER_BEGAN = [
@@ -28,7 +30,7 @@ def then(failures, script):
     return lambda request: next(left, None) or script(request)
 
 
-@pytest.mark.parametrize("setting", settings_of("three-agents").values(), ids=lambda s: s.agent)
+@pytest.mark.parametrize("setting", SETTINGS, ids=lambda s: s.agent)
 def test_what_never_began_is_sent_again_unchanged_and_off_the_clock(provider, setting):
     provider.script = then(NEVER_BEGAN, in_order(READ, RIGHT))
     played = play(Subject(setting, provider).resolved(resending=PATIENT, responses=2))

@@ -5,6 +5,7 @@ import json
 from hypothesis import settings
 from hypothesis import strategies as st
 
+from bidbench.gateway.providers.chat_completions import LAST_FRAME
 from bidbench.ledger import events
 from bidbench.ledger.manifest import Traits
 from bidbench.replay.api import ParsedRequest
@@ -42,7 +43,12 @@ def replies(draw):
 def frames_of(dialect, reply):
     stream = dialect.stream(reply, ASKED)
     sent = [*stream.opening, *(each for block in stream.blocks for each in block), *stream.closing]
-    return [json.loads(each.partition(b"data: ")[2]) for each in sent if each]
+    payloads = (each.partition(b"data: ")[2].decode().strip() for each in sent if each)
+    return [each if each == LAST_FRAME else json.loads(each) for each in payloads]
+
+
+def payload(frame):
+    return frame if frame == LAST_FRAME else json.dumps(frame)
 
 
 def judge(protocol, request, frames, hangup=None):
@@ -53,7 +59,7 @@ def judge(protocol, request, frames, hangup=None):
         events.Prompt("Hi.", []),
         request,
         events.Response(1, 200, {}),
-        *(events.Frame(1, json.dumps(frame)) for frame in frames),
+        *(events.Frame(1, payload(frame)) for frame in frames),
         events.Hangup(1, hangup),
         events.Stop("done"),
     ]
@@ -80,14 +86,14 @@ def check_every_cut(protocol, request, dialect, reply):
 def check_damage(protocol, dialect, reply, data):
     """With any one value replaced, a reader refuses the frame or keeps its usage possible."""
     frames, reading = frames_of(dialect, reply), protocol.reading()
-    holder, key = frames, -1
+    holder, key = frames, -1 - (frames[-1] == LAST_FRAME)
     while isinstance(inner := holder[key], dict | list) and inner and data.draw(st.integers(0, 5)):
         keys = list(inner) if isinstance(inner, dict) else range(len(inner))
         holder, key = inner, data.draw(st.sampled_from(keys))
     holder[key] = data.draw(_JSON)
     try:
         for frame in frames:
-            reading.feed(json.dumps(frame))
+            reading.feed(payload(frame))
     except MalformedError:
         return
     usage = reading.usage

@@ -128,10 +128,16 @@ async def scripted_canaries(
 
 
 def require_passed(results: Sequence[CanaryResult]) -> None:
-    faults = [
-        f"  {result.setting}: {check.name}: {check.detail}"
-        for result in results
-        for check in result.failures
-    ]
-    if faults:
+    if faults := [
+        f"  {result.setting}: {fault}" for result in results for fault in _faults(result)
+    ]:
         raise CheckFailedError("\n".join(["The canary failed:", *faults]))
+
+
+def _faults(result: CanaryResult) -> list[str]:
+    for check in result.failures:
+        facts = check.fault.cause.facts if check.fault and check.fault.cause else {}
+        if (facts.get("field"), facts.get("sent")) == ("effort", repr(None)):
+            # No request was let through, so the other checks say nothing.
+            return ["its CLI sends no effort for this model. Leave out --effort, or efforts."]
+    return [f"{check.name}: {check.detail}" for check in result.failures]

@@ -73,10 +73,10 @@ class OpenAI(Protocol):
                 text
                 for item in items
                 if item.get("role") == "user"
-                for text in _texts(item, "content")
+                for text in texts(item, "content")
             ),
             results=tuple(
-                ShownResult(field(item, "call_id", str), "\n".join(_texts(item, "output")), None)
+                ShownResult(field(item, "call_id", str), "\n".join(texts(item, "output")), None)
                 for item in items
                 if item.get("type") in ("function_call_output", "custom_tool_call_output")
             ),
@@ -134,7 +134,7 @@ def _provider_tools(holder: dict[str, Any]) -> Iterator[str]:
             yield kind
 
 
-def _texts(item: dict[str, Any], key: str) -> list[str]:
+def texts(item: dict[str, Any], key: str) -> list[str]:
     if isinstance(content := item.get(key), str):
         return [content]
     return [
@@ -162,7 +162,7 @@ class _ResponseReading(Reading):
         if response.get("model") is not None:
             self.model = field(response, "model", str)
         if usage := optional(response, "usage", dict):
-            counted = _usage(usage)
+            counted = included_usage(usage, "input_tokens", "output_tokens")
             # An endpoint that does not count gives zeros, which can't be true.
             self.usage = Usage() if counted.prompt == 0 and self.format > 1 else counted
         match field(event, "type", str):
@@ -201,11 +201,11 @@ class _ResponseReading(Reading):
             case "message":
                 parts = objects(item, "content")
                 self._refused |= any(part.get("type") == "refusal" for part in parts)
-                texts = [shaped(part.get("text", part.get("refusal")), str) for part in parts]
-                self.text_parts[self._settled :] = texts
+                said = [shaped(part.get("text", part.get("refusal")), str) for part in parts]
+                self.text_parts[self._settled :] = said
                 self._settled = len(self.text_parts)
                 if item.get("phase") == "final_answer":
-                    self.final_parts = [*(self.final_parts or ()), *texts]
+                    self.final_parts = [*(self.final_parts or ()), *said]
             case "web_search_call" | "image_generation_call" | "file_search_call":
                 self.used_paid_tools = self.format > 1
 
@@ -217,13 +217,13 @@ class _ResponseReading(Reading):
             self.throttled = error.get("code") == "rate_limit_exceeded"
 
 
-def _usage(usage: dict[str, Any]) -> Usage:
+def included_usage(usage: dict[str, Any], input_key: str, output_key: str) -> Usage:
     """The input count includes the cache, and the output count includes reasoning."""
-    prompt = token_count(usage.get("input_tokens"))
-    cache = optional(usage, "input_tokens_details", dict)
+    prompt = token_count(usage.get(input_key))
+    cache = optional(usage, f"{input_key}_details", dict)
     read = min(prompt or 0, token_count(cache.get("cached_tokens")) or 0)
     write = min((prompt or 0) - read, token_count(cache.get("cache_write_tokens")) or 0)
-    return Usage(prompt, read, write, output=token_count(usage.get("output_tokens")))
+    return Usage(prompt, read, write, output=token_count(usage.get(output_key)))
 
 
 PROVIDER = OpenAI
