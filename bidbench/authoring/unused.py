@@ -43,7 +43,9 @@ class UnusedFiles:
             if not isinstance(text, str) or not 0 < len(text) < _LONGEST_PATH:
                 continue
             with suppress(OSError, ValueError, RuntimeError, InputError):
-                path = (file.parent / text.replace("\\", "/")).resolve(strict=True)
+                if not (named := file.parent / text.replace("\\", "/")).exists():
+                    continue
+                path = named.resolve()
                 if path in self._used or case_folder.resolve().is_relative_to(path):
                     continue
                 self._used.add(path)

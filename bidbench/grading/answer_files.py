@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,12 @@ class AnswerFiles:
 
 def read_rules(folder: Path) -> AnswerRules:
     file = folder / RULES
-    return validate(AnswerRules, read_toml(file) if file.is_file() else {}, file)
+    return validate(AnswerRules, read_toml(file), file) if file.is_file() else _no_rules()
+
+
+@cache
+def _no_rules() -> AnswerRules:
+    return AnswerRules()
 
 
 def load_answer_files(folder: Path, rules_that_apply: Collection[str] = ()) -> AnswerFiles:

@@ -1,7 +1,8 @@
 """Loading the private half of a case."""
 
 import hashlib
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -52,13 +53,25 @@ def private_folder(suite: Path, case_id: str) -> Path:
 def key_digests(suite: Path, case_id: str) -> dict[str, str]:
     """File name to SHA-256, for every file in the case's private folder or extended from it."""
     folder = private_folder(suite, case_id)
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    names = without_clutter([path.relative_to(folder).as_posix() for path in files])
+    names = without_clutter(list(_file_names(folder)))
     for kind in grader_kinds():
         # Loading the key reports the fault. Here it only makes the digests differ.
         with suppress(InputError):
             names += kind.shared_files(folder)
     return {name: _sha256(folder / name) for name in names}
+
+
+def _file_names(folder: Path) -> Iterator[str]:
+    """In order, and without following a link to a folder. `rglob` takes several times as long."""
+    with (
+        suppress(FileNotFoundError, NotADirectoryError, PermissionError),
+        os.scandir(folder) as found,
+    ):
+        for entry in sorted(found, key=lambda entry: entry.name):
+            if entry.is_dir(follow_symlinks=False):
+                yield from (f"{entry.name}/{name}" for name in _file_names(folder / entry.name))
+            elif entry.is_file():
+                yield entry.name
 
 
 def load_key(suite: Path, case: Case, run: Manifest | None = None) -> Key:

@@ -2,9 +2,10 @@
 
 import json
 import shutil
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 from bidbench.clutter import with_other_line_ends, without_clutter
 from bidbench.errors import InputError
@@ -24,17 +25,20 @@ def keep_key(suite: Path, case: Case, salt: Salt = NO_SALT, run: Manifest | None
 def keep_copy(key: Key, case: Case, salt: Salt) -> Key:
     digests = dict(key.digests)
     copy = _copy_of(case.id, salt.applied(case.id, digests))
-    if key_digests(copy, case.id) == digests:
+    if copy.exists() and key_digests(copy, case.id) == digests:
         return key
     copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=copy.parent) as scratch:
-        for name in digests:
-            file = private_folder(Path(scratch), case.id) / name
+    scratch = Path(mkdtemp(dir=copy.parent))
+    try:
+        for name, digest in digests.items():
+            if sha256(data := (key.folder / name).read_bytes()).hexdigest() != digest:
+                raise InputError(f"{key.folder}: it changed while it was being read. Try again.")
+            file = private_folder(scratch, case.id) / name
             file.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(key.folder / name, file)
-        if key_digests(Path(scratch), case.id) != digests:
-            raise InputError(f"{key.folder}: it changed while it was being read. Try again.")
-        _install(Path(scratch), copy, case.id, digests)
+            file.write_bytes(data)
+        _install(scratch, copy, case.id, digests)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
     return key
 
 
@@ -145,7 +149,10 @@ def _copy_of(case_id: str, digests: Digests) -> Path:
 
 
 def _install(scratch: Path, copy: Path, case_id: str, digests: Digests) -> None:
-    """File by file, so that runs which do this at once only swap equal bytes for each other."""
+    with suppress(OSError):
+        scratch.rename(copy)
+        return
+    # A damaged copy is mended file by file, so that runs which do it at once swap equal bytes.
     copy.mkdir(mode=0o700, exist_ok=True)
     source, target = private_folder(scratch, case_id), private_folder(copy, case_id)
     for name in digests:

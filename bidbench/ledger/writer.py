@@ -5,6 +5,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -143,8 +144,7 @@ def create_run(path: Path, manifest: Manifest, cases: Mapping[str, bytes]) -> No
     with (path / LEDGER).open("xb", buffering=0) as file:
         _lock(file, path)
         (path / "evidence").mkdir()
-        for case_id, data in cases.items():
-            _write_file(path / case_file(case_id), data)
+        _write_files({path / case_file(case_id): data for case_id, data in cases.items()})
         data = as_json(manifest)
         _write_file(path / MANIFEST, data)
         _write_all(file, Chain().line(Created(file=MANIFEST, sha256=sha256(data).hexdigest())))
@@ -211,4 +211,18 @@ def _write_file(path: Path, data: bytes) -> None:
     path.parent.mkdir(exist_ok=True)
     with path.open("wb", buffering=0) as file:
         _write_all(file, data)
+        os.fsync(file.fileno())
+
+
+def _write_files(files: Mapping[Path, bytes]) -> None:
+    """A file system commits many waiting syncs at once, so they are all asked for together."""
+    for path, data in files.items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(data)
+    with ThreadPoolExecutor(64) as pool:
+        list(pool.map(_sync, files))
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb", buffering=0) as file:
         os.fsync(file.fileno())

@@ -6,6 +6,7 @@ Its skill, thinking and timing are made up. They say nothing about any model.
 import random
 import shlex
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from bidbench.grading.base import Examples
@@ -37,9 +38,8 @@ class RunPlayer:
         self._faulted: set[str] = set()
         self._slots = run.schedule.slots
         self._efforts = {setting.name: setting.effort for setting in run.manifest.config.settings}
-        self._examples = {
-            id: _examples(frozen_key(run, case, suite)) for id, case in run.cases.items()
-        }
+        # A case is loaded when it is first played, so that a large suite starts at once.
+        self._examples = cache(lambda id: _examples(frozen_key(run, run.read_case(id), suite)))
 
     def __call__(self, exchange: SeenRequest) -> Reply:
         role, _, attempt = exchange.label.partition("/")
@@ -49,7 +49,7 @@ class RunPlayer:
         rng = random.Random(f"{self._run.manifest.config.seed} {slot[1:]}")
         effort = self._efforts[slot.setting]
         level = _EFFORTS.index(effort) if effort in _EFFORTS else 2
-        case, examples = self._run.cases[slot.case], self._examples[slot.case]
+        case, examples = self._run.read_case(slot.case), self._examples(slot.case)
         hardness = examples.hardness
         if hardness is None:
             hardness = _HARDNESS.get(case.tier or "", 0.8)
@@ -70,7 +70,7 @@ class RunPlayer:
         return self._metered(reply, exchange, slot, level)
 
     def _solve(self, exchange: SeenRequest, slot: Slot, mistake: random.Random | None) -> Reply:
-        case, examples = self._run.cases[slot.case], self._examples[slot.case]
+        case, examples = self._run.read_case(slot.case), self._examples(slot.case)
         if case.workspace:
             return _work(exchange, Examples() if mistake else examples)
         room = self._run.manifest.config.budgets.tool_calls - 1

@@ -51,7 +51,7 @@ def letter_of(expected: str) -> str | None:
 def matches(given: str, expected: str, choices: Mapping[str, str]) -> bool:
     if letter := letter_of(expected):
         return _chosen(given, choices) == letter
-    if any(same_value(part, expected) for part in _readings(given)):
+    if given == expected or any(same_value(part, expected) for part in _readings(given)):
         return True
     if chosen := choices.get(_chosen(given, choices) or ""):
         return same_value(chosen, expected)

@@ -84,8 +84,10 @@ def test_code_that_could_never_run_is_refused_before_a_run(tmp_path, code, messa
 
 
 def test_lint_shows_the_error_that_a_wrong_answer_would_raise(tmp_path):
-    keyed(tmp_path, "return int(attempt.answer) == 4", **{"solution.txt": "5"})
+    body = "return int(attempt.answer) == int(open('key.csv').read())"
+    keyed(tmp_path, body, **{"solution.txt": "5", "key.csv": "4"})
     (found,) = lint(tmp_path)
+    assert "no grader reads it" not in str(found)
     assert "solution.txt is rejected" in found.faults[0]
     assert "raised ValueError at line 3. (invalid literal" in found.faults[1]
 
