@@ -67,7 +67,7 @@ def caveats(settings: Sequence[Figures]) -> Iterator[str]:
     """What sets some settings' figures apart from the rest."""
     if lost := [f"{s.lost:,} in {s.label}" for s in settings if s.lost]:
         yield (
-            f"Attempts lost to the provider or this machine: {some(lost)}. They count as failures, "
+            f"Attempts lost to the provider, this machine or a grader: {some(lost)}. They score 0, "
             f"so those scores are lower bounds. {REPLACE_LOST}"
         )
     if dropped := [

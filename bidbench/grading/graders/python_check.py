@@ -69,7 +69,8 @@ class PythonGrader(MessageGrader):
 
     def _call(self, work: Work) -> tuple[Verdict, str]:
         """The verdict, and the code's own words. They may hold the answer, so no run keeps them."""
-        script, given = Path(call_check.__file__).read_text(), json.dumps(self._attempt(work))
+        script = Path(call_check.__file__).read_text()
+        given = json.dumps([read_text(self.folder / CHECK), self._attempt(work)])
         try:
             printed = work.python.run(script, self.folder, given.encode(), TIME_LIMIT_S)
         except SandboxError as error:

@@ -4,6 +4,7 @@
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -121,6 +122,8 @@ def _list_items(text: str) -> Iterator[str]:
     """The outermost ones, each with whatever is indented under it."""
     from markdown_it import MarkdownIt
 
+    # As a list is when it has been copied from a page.
+    text = re.sub(r"(?m)^( *)\u2022", r"\1-", text.replace("\xa0", " "))
     lines = text.split("\n")
     for token in MarkdownIt().parse(text):
         if token.type == "list_item_open" and token.level == 1 and token.map:

@@ -12,9 +12,12 @@ MEMORY_BYTES = 1 << 30
 FILE_BYTES = 64 << 20
 
 
-def _outcome(attempt: dict[str, Any]) -> dict[str, object]:
+def _outcome(code: str, attempt: dict[str, Any]) -> dict[str, object]:
     try:
-        module: ModuleType = __import__("check")
+        # It comes decoded, since an import would refuse a file that Windows saved as UTF-16.
+        module = sys.modules["check"] = ModuleType("check")
+        module.__file__ = "check.py"
+        exec(compile(code, "check.py", "exec"), vars(module))
         value = module.check(SimpleNamespace(**attempt))
         if isinstance(value, bool | int | float) and 0 <= value <= 1:
             return {"score": float(value)}
@@ -29,7 +32,7 @@ def _outcome(attempt: dict[str, Any]) -> dict[str, object]:
 
 
 def _main() -> None:
-    attempt = json.loads(sys.stdin.buffer.readline())
+    code, attempt = json.loads(sys.stdin.buffer.readline())
     # Whatever check.py prints must not be taken for its result.
     result, nowhere = os.dup(1), os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
@@ -40,7 +43,7 @@ def _main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     os.chdir("case")
     random.seed(0)
-    os.write(result, json.dumps(_outcome(attempt)).encode() + b"\n")
+    os.write(result, json.dumps(_outcome(code, attempt)).encode() + b"\n")
 
 
 if __name__ == "__main__":

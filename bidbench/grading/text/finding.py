@@ -18,6 +18,8 @@ _LABEL = re.compile(
     r"|\\boxed(?=\{)",
     re.I | re.M,
 )
+_CORRECTION = re.compile(r"\b(?:wait|actually|correction|mistake|final|instead)\b", re.I)
+_CHOICE = re.compile(r"\(?[A-Za-z][).]\s")
 _BOX = re.compile(r"\{((?:[^{}]|\{[^{}]*\})*)\}")
 _ITEM = re.compile(r"(?:[-*\u2022]|\(?(?:[A-Za-z]|\d\d?)[).])\s")
 # A line with fewer words, beside another like it, is an item of a list.
@@ -30,8 +32,8 @@ def short_answer(message: str) -> str | None:
         message = value
     message = re.sub("<answer>", "Answer: ", message, flags=re.I)
     text = unmarked(message)
-    labels = list(_LABEL.finditer(text))
-    found = _after(labels[-1], text) if labels else _alone(_lines(text))
+    label = _deciding_label(text)
+    found = _after(label, text) if label else _alone(_lines(text))
     return found if found and len(found) <= MAX_SHORT_LENGTH else None
 
 
@@ -53,6 +55,15 @@ def _json_value(message: str) -> str | None:
     return None
 
 
+def _deciding_label(text: str) -> re.Match[str] | None:
+    """The last one. After an `Answer:` line, prose about an answer counts only to correct it."""
+    labels = list(_LABEL.finditer(text))
+    formal = [label for label in labels if not re.search(r"\bis\b", label[0], re.I)]
+    if formal and not _CORRECTION.search(text, formal[-1].end(), labels[-1].start()):
+        return formal[-1]
+    return labels[-1] if labels else None
+
+
 def _after(label: re.Match[str], text: str) -> str | None:
     rest = text[label.end() :]
     if label[0] == r"\boxed":
@@ -62,7 +73,7 @@ def _after(label: re.Match[str], text: str) -> str | None:
     lines = _lines(rest.strip().partition("\n\n")[0])
     on_its_line = bool(rest.partition("\n")[0].strip())
     # Notes may follow an answer as bullets, but more choices may not follow a choice.
-    if lines[1:] and _is_list(lines[0], lines[1]) and (not on_its_line or _ITEM.match(lines[0])):
+    if lines[1:] and (all(map(_CHOICE.match, lines[:2])) if on_its_line else _is_list(*lines[:2])):
         return None
     return lines[0] if lines else None
 
@@ -87,7 +98,7 @@ def _is_list(line: str, following: str) -> bool:
 
 
 def _is_item(line: str) -> bool:
-    brief = len(line.split()) < _SENTENCE_WORDS and not re.search(r"=|:$", line)
+    brief = len(line.split()) < _SENTENCE_WORDS and not re.search(r"=|:$|\w \w+ \w+[.!]$", line)
     return brief or bool(_ITEM.match(line))
 
 

@@ -89,6 +89,8 @@ def _chosen(given: str, choices: Mapping[str, str]) -> str | None:
     letter, rest = found[1].upper(), found[2].strip(" -")
     if named := _with_text(rest, choices):
         return letter if letter in named else None
+    # A reason may speak of the other choices.
+    rest = re.split(r"\b(?:because|since|not)\b", rest)[0]
     marks = {mark.upper() for mark in re.findall(r"(?:^|[ ,])\(?([a-z])(?:\)|\. )", rest)}
     others = marks & set(choices or "ABCDEFGHIJ") - {letter}
     return None if others or _ANOTHER_CHOICE.search(rest) else letter

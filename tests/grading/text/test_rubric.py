@@ -46,6 +46,7 @@ def ruling(*met):
     [
         (RUBRIC, ["Names the zeppelin addendum.\n  - Any spelling.", "Promises no price."]),
         ("\ufeff# Rubric\r\n1. One.\r\n2) Two.\r\n", ["One.", "Two."]),
+        ("\u2022\xa0One.\n\u2022 Two.", ["One.", "Two."]),
         ("It is polite.\n", ["It is polite."]),
     ],
 )
