@@ -13,7 +13,7 @@ from bidbench.grading.key import Key, private_folder
 from bidbench.grading.run import changed_graders, describe_ungraded
 from bidbench.grading.runner import GRADER_VERSION
 from bidbench.grading.salts import SALT_FILE, find_salt
-from bidbench.grading.store import find_key, suite_changes
+from bidbench.grading.store import earlier_suite, find_key, suite_changes
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Check, Grades, Verdict
 from bidbench.ledger.records import Finished, Graded
@@ -86,11 +86,13 @@ def spare_programs(passes: list[Pass], found: Findings) -> None:
 
 
 def check_graders(run: RunFolder, suite: Path, passes: list[Pass], found: Findings) -> None:
-    """The suite's graders must be the frozen ones, or those of a recorded grade."""
+    """The suite must hold the frozen graders, or those of a recorded grade."""
     for case_id, frozen in run.manifest.graders.items():
         graded = [one.grades.graders.get(case_id, frozen) for one in passes]
         # Digests that can be checked count for more than names that agree.
         recorded = [one for one in [frozen, *graded] if find_salt(suite, one)] or [frozen, *graded]
+        if any(earlier_suite(suite, case_id, one) for one in recorded):
+            continue
         if all(suite_changes(suite, case_id, one) for one in recorded):
             found.grader_changes += [
                 f"{private_folder(suite, case_id)}/{change} since the run froze it. "

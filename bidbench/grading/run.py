@@ -12,6 +12,7 @@ from bidbench.grading.runner import GRADER_VERSION, GraderRunner, open_grader
 from bidbench.grading.salts import NO_SALT, find_salt, salt_for
 from bidbench.grading.store import (
     differences,
+    earlier_suite,
     frozen_key,
     keep_copy,
     keep_key,
@@ -184,6 +185,8 @@ def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
     salt = find_salt(suite, frozen)
     changed = salt is None or suite_changes(suite, case.id, frozen)
     if changed and (fields := sorted(set(differing_fields(case, suite)) - LABELS)):
+        if earlier := earlier_suite(suite, case.id, frozen):
+            return load_key(earlier, case, run.manifest)
         raise InputError(
             f"{suite / 'cases' / case.id}: {', '.join(fields)}: not what this run was asked, and "
             "the case's graders differ too, so they may answer another question. "

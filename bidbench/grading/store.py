@@ -16,6 +16,9 @@ from bidbench.ledger.manifest import Manifest
 from bidbench.paths import cache_dir
 from bidbench.suite.case import Case
 
+# Holds a folder for each release: the graders of the cases that have changed since.
+EARLIER = "graders_private/_earlier"
+
 
 def keep_key(suite: Path, case: Case, salt: Salt = NO_SALT, run: Manifest | None = None) -> Key:
     """Load the suite's key for a case, and keep a copy that its salted digests will find."""
@@ -43,7 +46,7 @@ def keep_copy(key: Key, case: Case, salt: Salt) -> Key:
 
 
 def find_key(suite: Path, case: Case, digests: Digests, run: Manifest | None = None) -> Key | None:
-    """The key whose files have these digests: the suite's own, or else a kept copy."""
+    """The key whose files have these digests: the suite's, now or earlier, or a kept copy."""
     if found := _locate(suite, case.id, digests):
         key = load_key(found[0], case, run)
         if dict(key.digests) == found[1]:
@@ -51,10 +54,16 @@ def find_key(suite: Path, case: Case, digests: Digests, run: Manifest | None = N
     return None
 
 
+def earlier_suite(suite: Path, case_id: str, digests: Digests) -> Path | None:
+    """The earlier release of a suite that had these graders."""
+    releases = sorted((suite / EARLIER).glob("*/"))
+    return next((r for r in releases if not changed_files(digests, key_digests(r, case_id))), None)
+
+
 def _locate(suite: Path, case_id: str, digests: Digests) -> tuple[Path, Digests] | None:
     """A suite that holds these files, and their plain digests."""
     salt = find_salt(suite, digests)
-    for root in (suite, _copy_of(case_id, digests)):
+    for root in (suite, earlier_suite(suite, case_id, digests) or _copy_of(case_id, digests)):
         plain = key_digests(root, case_id)
         if not changed_files(digests, _as_recorded(plain, salt, case_id, digests)):
             return root, plain
