@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from .._common import contract_number, county, csv_text, firms, half_up, number, route, us_date
-from ._items import Item, draw_items, scatter
+from ._items import Item, draw_items, draw_levels, unit_prices
 
 ESTIMATE = "ENGINEER'S ESTIMATE"
 EXPORT_BYTES = 124_800
@@ -55,8 +55,9 @@ def draw_contracts(rng: random.Random) -> list[Contract]:
         let_on = date(2029, 2, 6) + timedelta(weeks=6 * n + rng.randint(0, 3))
         level = 1 + Decimal(n) / 120
         items = [_sized(rng, item, level) for item in draw_items(rng, item_count)]
-        bidders = [ESTIMATE, *sorted(rng.sample(market, columns - 1))]
-        prices = {firm: [_price(rng, item) for item in items] for firm in bidders}
+        bidders = sorted(rng.sample(market, columns - 1))
+        levels = {ESTIMATE: 1.0} | dict(zip(bidders, draw_levels(rng, len(bidders)), strict=True))
+        prices = {firm: _prices(rng, items, level) for firm, level in levels.items()}
         place = (county(rng), route(rng).replace("State Route ", "SR-"))
         contracts.append(Contract(contract_number(rng), let_on, *place, items, prices))
     return contracts
@@ -86,10 +87,10 @@ def _sized(rng: random.Random, item: Item, level: Decimal) -> Item:
     )
 
 
-def _price(rng: random.Random, item: Item) -> Decimal:
-    price = scatter(rng, item.price, 18)
+def _prices(rng: random.Random, items: list[Item], level: float) -> list[Decimal]:
+    pairs = zip(items, unit_prices(rng, items, level), strict=True)
     # Sidewalk is also shown by the square foot, where it must come to whole cents.
-    return half_up(price / 9) * 9 if item.code == "608.10" else price
+    return [half_up(price / 9) * 9 if item.code == "608.10" else price for item, price in pairs]
 
 
 def _row(contract: Contract, item: Item, firm: str, price: Decimal) -> list[str]:

@@ -9,7 +9,7 @@ from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, csv_text, firm_aliases, firms, fixed_table, route
 from .._paperwork import Answer, draw_solved, from_template, json_number
-from ._items import MOBILIZATION, Item, draw_items, extended, scatter
+from ._items import MOBILIZATION, Item, draw_items, draw_levels, extended, unit_prices
 
 
 class Mistake(StrEnum):
@@ -69,9 +69,9 @@ def generate(rng: random.Random) -> Draft:
 
 def _draw(rng: random.Random) -> Letting:
     area_sy = rng.randrange(30000, 48000, 10)
-    earthwork = [item for item in draw_items(rng, 9) if not item.code.startswith("40")]
+    items = draw_items(rng, 9, small=rng.randint(34, 50))
     sections = {
-        "Common": [MOBILIZATION, *earthwork],
+        "Common": [MOBILIZATION, *(item for item in items if not item.code.startswith("40"))],
         "Alternate 1": [
             Item("401.30", "Full-depth asphalt 11 in.", "TON", area_sy * 3 // 5, Decimal(88)),
             Item("407.10", "Tack coat", "GAL", area_sy // 6, Decimal("3.6")),
@@ -82,12 +82,13 @@ def _draw(rng: random.Random) -> Letting:
         ],
     }
     least, most = rng.randrange(110, 140, 5), rng.randrange(190, 230, 5)
-    days = [least - rng.randint(6, 25), most + rng.randint(2, 12), most]
-    days += rng.sample(range(least + 1, most), 3)
-    bids = []
+    too_long = rng.sample(range(most + 2, most + 13), rng.randint(1, 2))
+    days = [least - rng.randint(6, 25), most, *too_long]
+    days += rng.sample(range(least + 1, most), 6 - len(days))
+    bids, levels = [], draw_levels(rng, 6)
     for n, (firm, bid_days) in enumerate(zip(firms(rng, 6), rng.sample(days, 6), strict=True)):
         alternate = f"Alternate {n % 2 + 1}"
-        prices = [scatter(rng, i.price, 12) for i in sections["Common"] + sections[alternate]]
+        prices = unit_prices(rng, sections["Common"] + sections[alternate], levels[n])
         bids.append(Bid(firm, alternate, prices, bid_days))
     first_cost = rng.randrange(2500, 4000, 100)
     cost = first_cost + rng.randrange(700, 2000, 50)

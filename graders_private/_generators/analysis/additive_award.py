@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from bidbench.authoring.draft import Draft
 
+from .._bidding import bid_levels, spread
 from .._common import (
     agency,
     contract_number,
@@ -106,15 +107,17 @@ def generate(rng: random.Random) -> Draft:
     )
 
 
-def _draw_form(rng: random.Random, usual: dict[str, int], role: Role, names: list[str]) -> Form:
-    prices = {}
-    for line, price in usual.items():
-        spread = price * (15 if line == BASE else 160) // 1000
-        prices[line] = round(price + rng.randint(-spread, spread), -2)
+def _draw_form(
+    rng: random.Random, usual: dict[str, int], level: float, role: Role, names: list[str]
+) -> Form:
+    prices = {
+        line: 100 * round(price * level * (1 if line == BASE else spread(rng, 1.12)) / 100)
+        for line, price in usual.items()
+    }
     if role.skips_additive:
         del prices[rng.choice(ADDITIVES[1:])]
     elif role.unacknowledged == 1:
-        prices[ADDITIVES[-1]] = 0
+        prices[rng.choice(ADDITIVES[1:])] = 0
     firm, officer, estimator = names
     return Form(firm, officer, estimator, prices, frozenset({1, 2} - {role.unacknowledged}))
 
@@ -123,9 +126,9 @@ def _draw(rng: random.Random) -> Letting:
     usual = {BASE: rng.randint(1_800_000, 2_900_000)}
     usual |= {name: rng.randint(70_000, 300_000) for name in ADDITIVES}
     names, signers = firms(rng, len(ROLES)), people(rng, 2 * len(ROLES))
-    forms, messages, checks = [], [], {}
+    forms, messages, checks, levels = [], [], {}, bid_levels(rng, len(ROLES))
     for n, role in enumerate(rng.sample(ROLES, len(ROLES))):
-        form = _draw_form(rng, usual, role, [names[n], *signers[2 * n : 2 * n + 2]])
+        form = _draw_form(rng, usual, levels[n], role, [names[n], *signers[2 * n : 2 * n + 2]])
         forms.append(form)
         messages += draw_messages(rng, form, role)
         if role.pays_by_check:
@@ -250,6 +253,7 @@ def _clear_outcome(letting: Letting) -> bool:
     return (
         len(award.selected) >= 2
         and len(distinct) == len(award.evaluated) >= 4
+        and list(award.evaluated) != sorted(award.totals, key=lambda firm: award.totals[firm])
         and all(abs(left) > 1 for left in award.funds_left.values())
     )
 

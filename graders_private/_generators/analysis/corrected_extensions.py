@@ -9,7 +9,7 @@ from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, csv_text, firm_aliases, firms, number
 from .._paperwork import Answer, draw_solved, from_template, json_number
-from ._items import MOBILIZATION, Item, draw_items, extended, scatter
+from ._items import MOBILIZATION, Item, draw_items, draw_levels, extended, unit_prices
 
 
 class Mistake(StrEnum):
@@ -52,14 +52,14 @@ def generate(rng: random.Random) -> Draft:
 
 
 def _draw(rng: random.Random) -> Letting:
-    items = [MOBILIZATION, *draw_items(rng, 7)]
+    items = [MOBILIZATION, *draw_items(rng, 7, small=rng.randint(22, 32))]
     misextends, misadds = rng.sample(range(4), 2)
     bids = []
-    for index, firm in enumerate(firms(rng, 4)):
-        prices = [scatter(rng, item.price, 10) for item in items]
+    for index, (firm, level) in enumerate(zip(firms(rng, 4), draw_levels(rng, 4), strict=True)):
+        prices = unit_prices(rng, items, level)
         extensions = [item.quantity * price for item, price in zip(items, prices, strict=True)]
         if index == misextends:
-            line = rng.randrange(1, len(items))
+            line = rng.choice([n for n, item in enumerate(items) if item.quantity >= 1000])
             extensions[line] = items[line].quantity // 10 * prices[line]
         slip = rng.choice((9000, 10000, 27000)) if index == misadds else 0
         bids.append(Bid(firm, prices, extensions, sum(extensions, Decimal(slip))))

@@ -4,13 +4,14 @@ import random
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
+from functools import cached_property
 from statistics import median
 
 from bidbench.authoring.draft import Draft
 
 from .._common import agency, contract_number, csv_text, firm_aliases, firms, half_up, people
 from .._paperwork import Answer, draw_solved, from_template, json_number
-from ._items import CATALOG, MOBILIZATION, Item, draw_items, extended, scatter
+from ._items import CATALOG, MOBILIZATION, Item, draw_items, draw_levels, extended, unit_prices
 
 BAND = (Decimal("0.6"), Decimal("1.4"))
 SIGNIFICANT_DOLLARS = 15000
@@ -39,7 +40,7 @@ class Letting:
     minor_omitted: int
     underrun_counted_twice: int
 
-    @property
+    @cached_property
     def apparent_low(self) -> str:
         return min(self.prices, key=lambda firm: extended(self.items, self.prices[firm]))
 
@@ -89,19 +90,18 @@ def generate(rng: random.Random) -> Draft:
     )
 
 
-def _is_major(items: list[Item], item: Item) -> bool:
-    return item.quantity * item.price >= MAJOR_SHARE * extended(items, (i.price for i in items))
-
-
 def _draw(rng: random.Random) -> Letting:
-    items = [replace(MOBILIZATION, price=Decimal("160000.00")), *draw_items(rng, len(CATALOG))]
+    items = [replace(MOBILIZATION, price=Decimal("160000.00"))]
+    items += draw_items(rng, len(CATALOG), small=rng.randint(28, 46))
     by_value = sorted(range(1, len(items)), key=lambda n: items[n].quantity * items[n].price)
     major, underrun, unchanged = rng.sample(by_value[-5:], 3)
-    minor, trifle = rng.choice(by_value[3:7]), rng.choice(by_value[:2])
-    names = firms(rng, 5)
-    prices = {firm: [scatter(rng, item.price, 14) for item in items] for firm in names}
-    skewed = prices[rng.choice(names)]
-    for n, low, high in ((major, 150, 190), (minor, 125, 190), (underrun, 5, 40), (trifle, 20, 50)):
+    minor, *others = rng.sample(by_value[-13:-8], rng.randint(1, 3))
+    trifle = rng.choice(by_value[:20])
+    levels = dict(zip(firms(rng, 5), draw_levels(rng, 5), strict=True))
+    prices = {firm: unit_prices(rng, items, level) for firm, level in levels.items()}
+    skewed = prices[min(levels, key=lambda firm: levels[firm])]
+    skews = [(major, 160, 200), (minor, 135, 200), (underrun, 5, 40), (trifle, 20, 50)]
+    for n, low, high in skews + [(n, 30, 70) for n in others]:
         skewed[n] = half_up(items[n].price * rng.randint(low, high) / 100)
 
     def part(n: int, low: int, high: int) -> int:
@@ -144,10 +144,10 @@ def _projected(letting: Letting, firm: str, mistake: Mistake | None) -> Decimal:
     quantities[letting.major] = letting.major_first_check + further
     quantities[letting.minor] += letting.minor_omitted
     quantities[letting.underrun] -= letting.underrun_counted_twice
-    cost = Decimal()
+    cost, estimate = Decimal(), extended(letting.items, (i.price for i in letting.items))
     for item, quantity, price in zip(letting.items, quantities, letting.prices[firm], strict=True):
         cost += quantity * price
-        major = _is_major(letting.items, item) or mistake == Mistake.ALL_MAJOR
+        major = item.quantity * item.price >= MAJOR_SHARE * estimate or mistake == Mistake.ALL_MAJOR
         if major and mistake != Mistake.NO_REPRICING:
             excess = max(Decimal(), quantity - OVERRUN_LIMIT * item.quantity)
             cost -= excess * max(Decimal(), price - item.price)

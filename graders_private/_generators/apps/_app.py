@@ -31,8 +31,8 @@ PROMPT = """\
 {request} The ticket gives its interface, and the other sources give the rules.
 
 Write it in plain JavaScript, with no imports. Hidden tests call `{function}` with one argument \
-and compare what it returns. Each call runs in the same engine as the javascript tool, with 1 \
-second of CPU and 32 MiB, and can't see the sources. \
+and compare what it returns. Each call runs in the same engine as the javascript tool, with \
+100 million steps and 32 MiB, and can't see the sources. \
 Answer with {{"code": "<JavaScript source that defines {function}>"}}."""
 
 

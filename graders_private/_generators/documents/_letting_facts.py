@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from enum import StrEnum, auto
 
+from .._bidding import bid_levels
 from .._common import counties, draw_date, firms, people
 from .._paperwork import require
 
@@ -139,9 +140,10 @@ def draw(rng: random.Random) -> Facts:
     bidders = _bidders(rng, deadline.date())
     sealed = {}
     for call in calls:
-        level = call.estimate * rng.choice((0.94, 0.98, 1.02, 1.12))
-        for bidder in rng.sample(bidders, BIDS_PER_CALL):
-            sealed[call, bidder] = round(level * rng.uniform(1, 1.05))
+        low = call.estimate * rng.uniform(0.85, 1.12)
+        levels = bid_levels(rng, BIDS_PER_CALL)
+        for bidder, level in zip(rng.sample(bidders, BIDS_PER_CALL), levels, strict=True):
+            sealed[call, bidder] = round(low * level)
     numbers = rng.sample(range(101, 900), 300)
     letters = [
         letter

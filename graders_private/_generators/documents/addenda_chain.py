@@ -108,7 +108,7 @@ def generate(rng: random.Random) -> Draft:
 
 
 def _draw(rng: random.Random) -> Facts:
-    new, dropped, *items = rng.sample(list(ITEMS), len(ITEMS))
+    new, dropped, *items = rng.sample(list(ITEMS), rng.randint(15, len(ITEMS)))
     proposal = {item: rng.randint(150, 2400) * 10 for item in items}
     twice, back, gone, restored, late, trimmed, untouched = items[:7]
 
@@ -135,6 +135,9 @@ def _draw(rng: random.Random) -> Facts:
             Change("delete", late),
         ],
     ]
+    for item in items[7 : 7 + rng.randint(0, 4)]:
+        further = (Change("delete", item), Change("set", item, near(item)))
+        rng.choice(addenda).append(rng.choice(further))
     stray = [Change("set", untouched, near(untouched)), Change("delete", trimmed)]
     return Facts(proposal, addenda, stray)
 

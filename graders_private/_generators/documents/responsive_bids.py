@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from bidbench.authoring.draft import Draft
 
+from .._bidding import bid_levels
 from .._common import (
     contract_number,
     county,
@@ -113,11 +114,12 @@ def generate(rng: random.Random) -> Draft:
 def _draw(rng: random.Random) -> Facts:
     day = draw_date(rng, date(2031, 2, 1), date(2033, 10, 1))
     opening, due = day + timedelta(1 - day.weekday()), rng.choice((660, 690, 840))
-    renewal_days, floor = rng.choice((15, 21, 30)), rng.randint(1200, 3800) * 1000
-    prices = [floor + step * 50 for step in rng.sample(range(4000), 10)]
+    renewal_days, floor = rng.choice((15, 21, 30)), rng.randint(24_000, 76_000) * 50
+    prices = [round(floor * level / 50) * 50 for level in bid_levels(rng, 14)]
+    require(len(set(prices)) == len(prices))
     plain = [
         Bid(name, price, price, rng.randint(500, 595), opening + timedelta(rng.randint(0, 300)))
-        for name, price in zip(firms(rng, 10), prices, strict=True)
+        for name, price in zip(firms(rng, len(prices)), prices, strict=True)
     ]
     lapsed = opening - timedelta(rng.randint(2, 9))
     bids = [
@@ -132,6 +134,13 @@ def _draw(rng: random.Random) -> Facts:
         replace(plain[8], figures=floor - rng.randint(1, 300) * 50),
         plain[9],
     ]
+    also_rejected = [
+        replace(plain[10], stamped_minute=due + rng.randint(5, 30)),
+        replace(plain[11], missed=rng.choice(("quantity", "material"))),
+        replace(plain[12], bond_limit=prices[12] // 25_000 * 1000),
+        replace(plain[13], expiry=lapsed - timedelta(rng.randint(1, 40))),
+    ]
+    bids += rng.sample(also_rejected, rng.randint(0, 2))
     rng.shuffle(bids)
     return Facts(opening, due, renewal_days, rng.sample(list(ADDENDA), len(ADDENDA)), bids)
 

@@ -15,6 +15,7 @@ from datetime import date, timedelta
 from bidbench.authoring.forecast.batches import Split
 from bidbench.authoring.forecast.market import Advertisement, Contract, PricedLine, ScopeLine
 
+from .._bidding import spread
 from ._catalogue import TRADES, PayItem, Trade
 
 GRID = 4
@@ -72,7 +73,7 @@ def draw_split(rng: random.Random) -> Split:
 
 def _market(rng: random.Random) -> Market:
     counties = [
-        County(east, north, _spread(rng, 1.8), _spread(rng, 1.15))
+        County(east, north, spread(rng, 1.8), spread(rng, 1.15))
         for east in range(GRID)
         for north in range(GRID)
     ]
@@ -98,12 +99,12 @@ def _vendor(rng: random.Random, name: str, counties: Sequence[County]) -> Vendor
 
 def _contract(rng: random.Random, market: Market, letting: int, call: int) -> Contract:
     county = rng.choices(market.counties, [county.activity for county in market.counties])[0]
-    trade, scale = _trade(rng), _spread(rng, 2.2)
+    trade, scale = _trade(rng), spread(rng, 2.2)
     chances = [vendor.chance(trade, county, scale, letting) for vendor in market.vendors]
     names = [vendor.name for vendor in market.vendors]
     bidders = [name for name, chance in zip(names, chances, strict=True) if rng.random() < chance]
     bidders = bidders or rng.choices(names, chances)
-    level = county.price_level * (1 + market.drift_per_letting * letting) * _spread(rng, 1.12)
+    level = county.price_level * (1 + market.drift_per_letting * letting) * spread(rng, 1.12)
     level *= 0.88 + 0.3 / len(bidders)
     items = rng.sample(trade.items, rng.randint(3, 5))
     low_bid = [_priced(rng, pay_item, scale, level) for pay_item in items]
@@ -123,23 +124,16 @@ def _contract(rng: random.Random, market: Market, letting: int, call: int) -> Co
 
 
 def _priced(rng: random.Random, usual: PayItem, scale: float, level: float) -> PricedLine:
-    quantity = max(1, round(usual.quantity * scale * _spread(rng, 1.7)))
+    quantity = max(1, round(usual.quantity * scale * spread(rng, 1.7)))
     economy = math.sqrt(math.sqrt(usual.quantity / quantity))
     # Now and then a bidder unbalances an item.
     unbalanced = rng.choices((1, 0.25, 2.2), (92, 4, 4))[0]
-    price = usual.unit_price * economy * level * unbalanced * _spread(rng, 1.2)
+    price = usual.unit_price * economy * level * unbalanced * spread(rng, 1.2)
     return PricedLine(usual.item, float(quantity), max(1, round(price * 100)) / 100)
 
 
 def _trade(rng: random.Random) -> Trade:
     return rng.choices(TRADES, [trade.share for trade in TRADES])[0]
-
-
-def _spread(rng: random.Random, typical: float) -> float:
-    """A factor that is as often above 1 as below, and mostly within `typical` times of it."""
-    bell = 2 * (rng.random() + rng.random() + rng.random()) - 3
-    factor = 1 + (typical - 1) * abs(bell) * (1 + abs(bell)) / 2
-    return factor if bell > 0 else 1 / factor
 
 
 def _day(market: Market, letting: int) -> date:

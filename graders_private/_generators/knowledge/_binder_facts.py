@@ -114,7 +114,8 @@ def draw(rng: random.Random) -> Facts:
 
 
 def _indexes(rng: random.Random) -> dict[tuple[int, str], int]:
-    swings = [1, 0, 2, -7, -11, *rng.sample((-3, 4, 7, 9, 12, 14), 4), 17, rng.choice((7, 19))]
+    spring = rng.sample((-7, -11, -16, -20), 2)
+    swings = [1, 0, 2, *spring, *rng.sample((-9, -3, 4, 9, 12, 14, 16), 4), 17, rng.choice((7, 19))]
     bases = (rng.randint(540, 610), rng.randint(690, 760))
     return {
         (month, grade): base * (100 + swing) // 100 + rng.randint(-6, 6)

@@ -88,7 +88,8 @@ def generate(rng: random.Random) -> Draft:
 
 def _draw(rng: random.Random) -> Facts:
     original = rng.randint(25_000, 90_000) * 100
-    progress = rng.choice(((5, 10, 15, 25), (4, 10, 18, 25), (5, 12, 20, 30)))
+    progress = rng.choice(((5, 10, 15, 25), (4, 10, 18, 25), (5, 12, 20, 30), (4, 14, 22, 28)))
+    pace = rng.randint(15, 24)
     shares = zip(progress, (25, 50, 75, 100), (4, 6, 8, 10), strict=True)
     return Facts(
         original=original,
@@ -96,11 +97,11 @@ def _draw(rng: random.Random) -> Facts:
         steps=[Step(*share) for share in shares],
         estimates=[
             Estimate(
-                bid_items=rng.randint(original // 70, original // 15),
+                bid_items=rng.randint(original // 150, original // (pace if n else 12)),
                 change_orders=rng.choice((0, 0, rng.randint(4000, 40_000))),
                 stored=rng.choice((0, rng.randint(30_000, 140_000))),
             )
-            for _ in range(8)
+            for n in range(8)
         ],
     )
 

@@ -58,18 +58,20 @@ def generate(rng: random.Random) -> Draft:
 
 
 def _draw(rng: random.Random) -> list[Run]:
-    overlap, gap, existing = rng.sample(range(5), 3)
+    first = rng.randint(1, 12)
+    numbers = range(first, first + rng.randint(4, 7))
+    overlap, gap, existing = rng.sample(numbers, 3)
     runs = []
     end = Decimal(rng.randint(1000, 9000))
-    for index in range(5):
+    for number in numbers:
         begin = end + draw_decimal(rng, 300, 1500)
         back = begin + draw_decimal(rng, 160, 320)
-        ahead = back + {overlap: -1, gap: 1}.get(index, 0) * draw_decimal(rng, 30, 120)
+        ahead = back + {overlap: -1, gap: 1}.get(number, 0) * draw_decimal(rng, 30, 120)
         end = max(back, ahead) + draw_decimal(rng, 90, 400)
         treatments = (rng.choice(("Type T", "Type F")), rng.choice(list(TREATMENT_FT)))
         jump = (back, ahead) if back != ahead else None
         side = rng.choice(("LT", "RT"))
-        runs.append(Run(f"GR-{index + 1}", side, begin, end, treatments, jump, index == existing))
+        runs.append(Run(f"GR-{number}", side, begin, end, treatments, jump, number == existing))
     return runs
 
 

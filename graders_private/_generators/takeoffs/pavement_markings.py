@@ -39,29 +39,28 @@ class Mistake(StrEnum):
 @dataclass(frozen=True)
 class Code:
     color: str
-    width_in: int
     solid: int
     broken: int
     dotted: int
 
 
 CODES = {
-    "E4": Code("white", 4, 1, 0, 0),
-    "E6": Code("white", 6, 1, 0, 0),
-    "EX": Code("white", 6, 0, 0, 1),
-    "CP": Code("yellow", 4, 0, 1, 0),
-    "CN": Code("yellow", 4, 1, 1, 0),
-    "CD": Code("yellow", 4, 2, 0, 0),
-    "CM": Code("yellow", 6, 4, 0, 0),
-    "LB": Code("white", 4, 0, 1, 0),
-    "LS": Code("white", 8, 1, 0, 0),
-    "LX": Code("white", 8, 0, 0, 1),
+    "EN": Code("white", 1, 0, 0),
+    "EW": Code("white", 1, 0, 0),
+    "EX": Code("white", 0, 0, 1),
+    "CP": Code("yellow", 0, 1, 0),
+    "CN": Code("yellow", 1, 1, 0),
+    "CD": Code("yellow", 2, 0, 0),
+    "CM": Code("yellow", 4, 0, 0),
+    "LB": Code("white", 0, 1, 0),
+    "LS": Code("white", 1, 0, 0),
+    "LX": Code("white", 0, 0, 1),
 }
 LINE_CODES = {
-    "RE": ("E4", "E4", "E6", "EX"),
+    "RE": ("EN", "EN", "EW", "EX"),
     "CL": ("CP", "CN", "CD", "CD", "CM"),
     "LL": ("LB", "LB", "LS", "LX"),
-    "LE": ("E4", "E4", "E6", "EX"),
+    "LE": ("EN", "EN", "EW", "EX"),
 }
 
 
@@ -91,6 +90,7 @@ class Job:
     regions_ft: list[tuple[int, int]]
     entries: list[Entry]
     features: list[Feature]
+    widths_in: dict[str, int]
     broken_ft: tuple[int, int]
     dotted_ft: tuple[int, int]
     recoded: list[Entry]
@@ -111,7 +111,7 @@ def generate(rng: random.Random) -> Draft:
         (f.name, f.kind, job.station(f.begin_ft), job.station(f.end_ft), f.side, f.detail)
         for f in job.features
     ]
-    legend = [(name, c.color, c.width_in, c.solid, c.broken, c.dotted) for name, c in CODES.items()]
+    legend = [(n, c.color, job.widths_in[n], c.solid, c.broken, c.dotted) for n, c in CODES.items()]
     equations = [
         f"Sta. {station(first + end - start)} R{n} BK = Sta. {job.station(end)} AH"
         for n, ((start, first), (end, _)) in enumerate(pairwise(job.regions_ft), 1)
@@ -169,6 +169,13 @@ def _draw_features(rng: random.Random) -> list[Feature]:
     return features
 
 
+def _draw_widths(rng: random.Random) -> dict[str, int]:
+    normal, wide, gore = rng.choice(((4, 6, 8), (4, 8, 12), (5, 8, 10), (6, 8, 12)))
+    widths = dict.fromkeys(CODES, normal) | dict.fromkeys(("EW", "EX"), wide)
+    widths |= dict.fromkeys(("LS", "LX"), rng.choice((wide, gore, gore)))
+    return widths | {"CM": rng.choice((normal, wide))}
+
+
 def _draw(rng: random.Random) -> Job:
     regions = [(0, rng.randrange(1000, 9000, 100))]
     for n in range(1, 6):
@@ -181,6 +188,7 @@ def _draw(rng: random.Random) -> Job:
         regions,
         entries,
         features,
+        widths_in=_draw_widths(rng),
         broken_ft=rng.choice(((10, 30), (12, 28), (15, 25))),
         dotted_ft=rng.choice(((3, 12), (2, 4), (2, 8))),
         recoded=[
@@ -232,7 +240,7 @@ def _answer(job: Job, mistake: Mistake | None) -> Answer:
     for (material, name), length in by_code.items():
         code = CODES[name]
         lines = code.solid + code.broken * broken + code.dotted * dotted
-        totals[material, code.color, code.width_in] += length * lines
+        totals[material, code.color, job.widths_in[name]] += length * lines
     return {
         "items": [
             {
