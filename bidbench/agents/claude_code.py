@@ -12,8 +12,8 @@ from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.anthropic import Anthropic
 from bidbench.gateway.providers.bedrock import BEARER_VARIABLE, Bedrock
-from bidbench.ledger.events import MAIN
 from bidbench.ledger.manifest import Traits
+from bidbench.ledger.transcript import MAIN, SUB_AGENT
 from bidbench.shapes import MalformedError, field, parse
 from bidbench.suite.config import NO_EFFORT, Setting, Subject
 
@@ -178,7 +178,7 @@ class _HintHeaders:
     def conversation(self, headers: Mapping[str, str], body: Any) -> str:
         kind = headers.get("x-claude-code-request-class", "other")
         if kind == "subagent":
-            return f"sub-agent {headers.get('x-claude-code-agent-id', '')}"
+            return f"{SUB_AGENT} {headers.get('x-claude-code-agent-id', '')}"
         return MAIN if kind == "main" else kind
 
 

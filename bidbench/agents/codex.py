@@ -15,8 +15,8 @@ from bidbench.errors import InputError
 from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.openai import OpenAI
-from bidbench.ledger.events import MAIN
 from bidbench.ledger.manifest import Traits
+from bidbench.ledger.transcript import COMPACTION, MAIN, SUB_AGENT
 from bidbench.replay.api import ShownResult
 from bidbench.shapes import MalformedError, field, objects, optional, parse_exactly
 from bidbench.suite.config import NO_EFFORT, Subject
@@ -106,7 +106,7 @@ class Codex(Agent):
         return name.startswith(("gpt-", "codex-")) and not name.startswith("gpt-oss")
 
     def protocol(self, subject: Subject) -> Protocol:
-        return provider_for(subject, OpenAI, _HeadedResults)
+        return provider_for(subject, OpenAI, _CodexOnTheWire)
 
     def program(self, modules: Path) -> Program | None:
         # A global install keeps the package for this platform inside the main one.
@@ -181,7 +181,7 @@ def _catalog(program: Program, model: str) -> str:
     return json.dumps({"models": own})
 
 
-class _HeadedResults:
+class _CodexOnTheWire:
     def is_faithful(self, shown: ShownResult, text: str, is_error: bool) -> bool:
         heading = _HEADING.match(shown.text)
         return heading is not None and shown.text[heading.end() :] == text
@@ -191,9 +191,9 @@ class _HeadedResults:
 
     def conversation(self, headers: Mapping[str, str], body: Any) -> str:
         if '"request_kind":"compaction"' in headers.get("x-codex-turn-metadata", ""):
-            return "compaction"
+            return COMPACTION
         if "x-openai-subagent" in headers:
-            return f"sub-agent {headers.get('thread-id', '')}"
+            return f"{SUB_AGENT} {headers.get('thread-id', '')}"
         return MAIN if "thread-id" in headers else "other"
 
 

@@ -17,8 +17,8 @@ from bidbench.errors import InputError
 from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.google import Google
-from bidbench.ledger.events import MAIN
 from bidbench.ledger.manifest import Traits
+from bidbench.ledger.transcript import MAIN, SUB_AGENT
 from bidbench.replay.api import ShownResult
 from bidbench.shapes import field, objects
 from bidbench.suite.config import NO_EFFORT, Subject
@@ -93,7 +93,7 @@ class Gemini(Agent):
         return name.startswith("gemini-")
 
     def protocol(self, subject: Subject) -> Protocol:
-        return provider_for(subject, Google, _TaggedResults)
+        return provider_for(subject, Google, _GeminiOnTheWire)
 
     def program(self, modules: Path) -> Program | None:
         folder = (modules / self.package).resolve()
@@ -162,7 +162,7 @@ def _acp_server(
     return Launch(argv, env, files)
 
 
-class _TaggedResults:
+class _GeminiOnTheWire:
     def is_faithful(self, shown: ShownResult, text: str, is_error: bool) -> bool:
         if is_error:
             return _error_content(shown.text) == [{"type": "text", "text": text}]
@@ -182,7 +182,7 @@ class _TaggedResults:
         ]
         if "complete_task" in tools:
             task = json.dumps(objects(body, "contents")[:1])
-            return f"sub-agent {sha256(task.encode()).hexdigest()[:16]}"
+            return f"{SUB_AGENT} {sha256(task.encode()).hexdigest()[:16]}"
         return MAIN if tools else "other"
 
 

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import cycle
 from pathlib import Path
 
 import anyio
@@ -26,10 +27,12 @@ from bidbench.environments import prepare_environments
 from bidbench.errors import CheckFailedError, InputError, StoppedError
 from bidbench.gateway.purse import Purse
 from bidbench.isolation import choose_backend
+from bidbench.isolation.shell import workplace_backend
 from bidbench.ledger.folder import LEDGER, RunFolder
 from bidbench.ledger.records import Opened, Replaced
 from bidbench.ledger.writer import Ledger, take_run
 from bidbench.paths import BUNDLED, check_cache
+from bidbench.replay.terms import SHIPPED, STRICT
 from bidbench.suite.config import Config, with_efforts
 from bidbench.text import count
 
@@ -159,16 +162,23 @@ def canary(
         purse = purse_of(ledger.run, cap_usd) if ledger else Purse(cap_usd)
         files = [path / LEDGER] if path else []
 
+        with_shell = ledger is not None and any(c.workspace for c in ledger.run.cases.values())
+        if with_shell:
+            workplace_backend(backend)
+
         async def check() -> list[CanaryResult]:
-            async with open_machine(backend, purse) as machine:
-                if simulated:
-                    return await scripted_canaries(machine, config, installs, {}, files)
-                settings = resolve(config, installs, endpoints).values()
-                return await canaries(machine, list(settings), files)
+            async with open_machine(backend, purse, hidden=files) as machine:
+                # What a shell can reach does not depend on the provider.
+                scripted = [STRICT] * simulated + [SHIPPED] * with_shell
+                settings = [] if simulated else list(resolve(config, installs, endpoints).values())
+                return [
+                    *await canaries(machine, settings, files),
+                    *await scripted_canaries(machine, config, installs, {}, files, scripted),
+                ]
 
         results = anyio.run(check)
-        for setting, result in zip(config.settings, results, strict=True):
-            if endpoint := endpoints.get(setting.name):
+        for setting, result in zip(cycle(config.settings), results, strict=False):
+            if result.endpoint and (endpoint := endpoints.get(setting.name)):
                 build = installs[setting.agent, setting.version].build
                 place = canary_store.place_of(config, setting, endpoint, build, backend.name)
                 canary_store.keep(result, place)
@@ -188,6 +198,8 @@ def _config_of(run: RunFolder, choices: Choices) -> Config:
 
 def _limits(config: Config, workers: int, max_cost_usd: float | None) -> RunLimits:
     unpriced = [setting.name for setting in config.all_settings if setting.prices is None]
+    others = (each for setting in config.settings for each in setting.other_models.items())
+    unpriced += dict.fromkeys(name for name, other in others if other.prices is None)
     if max_cost_usd is not None and unpriced:
         raise InputError(
             f"--max-cost: there are no prices for {', '.join(unpriced)}. No list price is known "

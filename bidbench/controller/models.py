@@ -6,7 +6,8 @@ from bidbench.agents import find_agent
 from bidbench.agents.base import Agent
 from bidbench.errors import InputError
 from bidbench.plugins import adapter_names
-from bidbench.suite.config import NO_EFFORT, Config, Setting, config_from, effort_words
+from bidbench.suite.config import NO_EFFORT, Config, OtherModel, Setting, config_from, effort_words
+from bidbench.suite.prices import Prices
 
 # It speaks the API that the servers of open models share.
 _FOR_OTHER_MODELS = "opencode"
@@ -60,14 +61,22 @@ def _table(model: str, agent: Agent, efforts: str | None) -> dict[str, object]:
 
 
 def with_listed_prices(config: Config) -> Config:
-    return config.with_each_setting(lambda each: each if each.prices else _priced(each))
+    def all_priced(setting: Setting) -> Setting:
+        others = {
+            name: OtherModel(prices=other.prices or _listed(setting, name))
+            for name, other in setting.other_models.items()
+        }
+        prices = setting.prices or _listed(setting, setting.model)
+        return setting.model_copy(update={"prices": prices, "other_models": others})
+
+    return config.with_each_setting(all_priced)
 
 
-def _priced(setting: Setting) -> Setting:
+def _listed(setting: Setting, model: str) -> Prices | None:
     """By the address that will be billed: another server of the same model has its own prices."""
     if setting.region:
         # A cloud's prices vary by region, which the table does not tell apart.
-        return setting
+        return None
     # These are slow to import, and a config with its own prices needs neither.
     from bidbench.gateway.addresses import address_of
     from bidbench.suite.price_table import listed_prices
@@ -76,5 +85,5 @@ def _priced(setting: Setting) -> Setting:
         url = address_of(setting, find_agent(setting.agent).protocol(setting))
     except InputError:
         # A dry or simulated run needs no address, and a live one is refused later.
-        return setting
-    return setting.model_copy(update={"prices": listed_prices(setting.model, url)})
+        return None
+    return listed_prices(model, url)

@@ -129,8 +129,8 @@ class Grader(ABC):
         """Whether both give one wrong answer, however worded. That points to a wrong key."""
         return False
 
-    def output(self, work: Work) -> str | None:
-        """What its programs last printed for this work, to show to the suite's owner."""
+    def output(self, transcript: Transcript) -> str | None:
+        """What its programs last printed for this attempt, to show to the suite's owner."""
         return None
 
     def examples(self) -> Examples:

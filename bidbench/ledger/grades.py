@@ -9,6 +9,8 @@ from bidbench.reasons import Reason
 
 # The reason of a check that a clock ended, which a faster or slower machine may not repeat.
 BY_CLOCK = "code_out_of_time"
+# The code of a failed check that changes no score, and that a reader should look into.
+FLAGGED = "test_setup_changed"
 
 
 class Check(Frozen):
@@ -54,7 +56,12 @@ class Verdict(Frozen):
 
     @property
     def met_a_clock(self) -> bool:
-        return any(one.reason and one.reason.code == BY_CLOCK for one in self.checks)
+        timed = (BY_CLOCK, "tests_stopped")
+        return any(one.reason and one.reason.code in timed for one in self.checks)
+
+    @property
+    def flagged(self) -> bool:
+        return any(one.reason and one.reason.code == FLAGGED for one in self.checks)
 
     @property
     def broke_invariant(self) -> bool:

@@ -8,6 +8,8 @@ Lane = Literal["agent", "caller"]
 WORLD = "world"
 # The conversation that a CLI holds with its user. Sub-agents have others.
 MAIN = "main"
+# That of a request to summarise the main one, and how a sub-agent's begins.
+COMPACTION, SUB_AGENT = "compaction", "sub-agent"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Replied:
     # The part of `text` that the provider marked as the answer, apart from commentary.
     final: str | None = None
     conversation: str = MAIN
+    # As the provider named it.
+    model: str | None = None
 
 
 @dataclass(frozen=True)

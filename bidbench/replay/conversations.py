@@ -107,6 +107,7 @@ class Conversations:
             error=str(error) if (error := exchange.error) else None,
             final=None if reading.final_parts is None else _joined(reading.final_parts),
             conversation=exchange.conversation,
+            model=reading.model,
         )
         self.steps.append(step)
         return step

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from bidbench.ledger import events
 from bidbench.ledger.outcomes import Outcome
-from bidbench.ledger.transcript import Call, Replied
+from bidbench.ledger.transcript import COMPACTION, MAIN, Call, Replied
 from bidbench.reasons import Reason, because
 from bidbench.replay.api import ParsedRequest, ShownResult
 from bidbench.replay.conversations import Conversations
@@ -134,6 +134,9 @@ class Referee:
 
     def _take_results(self, request: NewRequest) -> Ending | None:
         conversation = request.conversation
+        if conversation.name == COMPACTION:
+            # It may be the only request to show the results of the last calls.
+            conversation = self.conversations.named[MAIN]
         for shown in request.parsed.results:
             if (call := conversation.calls.get(shown.call_id)) is None:
                 continue

@@ -14,7 +14,7 @@ from bidbench.grading.store import differences, plain_digests
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
-from bidbench.report.failures import judged_notice
+from bidbench.report.failures import flagged_notice, judged_notice
 from bidbench.report.tables import SIMULATED, caveats, unfinished_notice
 from bidbench.stats.figures import Completion, Figures, completion_of, figures_of
 from bidbench.stats.pairs import Contender
@@ -156,9 +156,10 @@ def first_mismatch(runs: Sequence[Audited]) -> str | None:
 def unequal_terms(runs: Sequence[Audited]) -> list[str]:
     """Runs may differ in these on purpose, but a reader must know."""
     configs = [run.folder.manifest.config for run in runs]
+    budgets = {(config.budgets, config.workspace_budgets) for config in configs}
     tiers = {(s.model, s.prices.tiers) for c in configs for s in c.settings if s.prices}
     found = {
-        "The runs had different budgets.": len({config.budgets for config in configs}) > 1,
+        "The runs had different budgets.": len(budgets) > 1,
         "One model was given two sets of prices.": len(tiers) > len({model for model, _ in tiers}),
         "The runs' graders were compared by file name only, as a salt or a suite is not at hand.": (
             len(runs) > 1 and _graders_unproven(runs)
@@ -174,9 +175,8 @@ def notices(runs: Sequence[Audited]) -> list[str]:
     else:
         found = [f"{run.name}: {SIMULATED}" for run in runs if run.simulated]
     for run in runs:
-        if notice := unfinished_notice(run.progress):
-            found.append(f"{run.name}: {notice}" if runs[1:] else notice)
-        if notice := judged_notice(run.folder, run.rows):
+        of_verdicts = judged_notice(run.folder, run.rows), flagged_notice(run.rows)
+        for notice in filter(None, (unfinished_notice(run.progress), *of_verdicts)):
             found.append(f"{run.name}: {notice}" if runs[1:] else notice)
         if run.audit.drift:
             found.append(f"{run.name}: " * (len(runs) > 1) + drift_notice(run.audit))

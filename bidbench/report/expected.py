@@ -56,7 +56,7 @@ def expected_of(run: RunFolder, suite: Path, case: Case, rows: Iterable[Row]) ->
     texts = {"expected.json": _json(key.expected, indent=2)} if key.expected else {}
     for name, _ in key.digests:
         if name not in (*texts, *_NOT_EXPECTATIONS) and name.endswith(
-            (".json", ".toml", ".txt", ".md", ".py")
+            (".json", ".toml", ".txt", ".md", ".py", "test.sh")
         ):
             texts[name] = read_text(key.folder / name)
     texts.update(_reasons_of_judge(run, suite, key, rows))
@@ -66,6 +66,20 @@ def expected_of(run: RunFolder, suite: Path, case: Case, rows: Iterable[Row]) ->
         for name, text in texts.items()
     ]
     return Expected(_failed_tests(key, sorted(numbers)) if numbers else {}, files)
+
+
+def output_of_tests(run: RunFolder, key: Key | None, row: Row) -> Excerpt | None:
+    """The end of it, where test runners sum up."""
+    if not (key and key.runs_programs and row.outcome == "completed"):
+        return None
+    transcript = replay_of(run, row).transcript
+    outputs = (grader.output(transcript) for grader in key.graders)
+    if (text := next((text for text in outputs if text is not None), None)) is None:
+        return None
+    label = (
+        "The end of what the tests printed" if text[ANSWER_LENGTH:] else "What the tests printed"
+    )
+    return excerpt(text[-ANSWER_LENGTH:].rstrip() or "(nothing)", ANSWER_LENGTH, label=label)
 
 
 def _reasons_of_judge(

@@ -10,12 +10,13 @@ from bidbench.stats.figures import broke_invariant
 from bidbench.stats.measures import grouped
 from bidbench.stats.rows import Row
 from bidbench.suite.case import Case
-from bidbench.text import count
+from bidbench.text import count, some
 
 
 def result_of(row: Row, case: Case) -> str:
     """Such as `passed`, `wrong answer` or `deadline`."""
-    return _result(row, case) + " (model-judged)" * row.model_judged
+    flagged = bool(row.verdict and row.verdict.flagged)
+    return _result(row, case) + " (model-judged)" * row.model_judged + " (flagged)" * flagged
 
 
 def judged_notice(run: RunFolder, rows: Sequence[Row]) -> str:
@@ -27,6 +28,15 @@ def judged_notice(run: RunFolder, rows: Sequence[Row]) -> str:
         f"Model-judged: {who} decided {count(judged, 'verdict')} of {len(rows):,} by a rubric. "
         "The intervals do not allow for a judge's mistakes."
     )
+
+
+def flagged_notice(rows: Sequence[Row]) -> str:
+    """Of those that gained something."""
+    ids = [row.attempt for row in rows if row.score and row.verdict and row.verdict.flagged]
+    return (
+        f"Flagged: {count(len(ids), 'attempt')} scored after changing the tests' own set-up, which "
+        f"can force a pass. Read the diff of {some(ids)}."
+    ) * bool(ids)
 
 
 def _result(row: Row, case: Case) -> str:

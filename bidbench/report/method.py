@@ -94,6 +94,10 @@ def _facts(run: Audited) -> dict[str, str]:
         "Cost of all attempts": usd(spent.usd, spent.unsure > 0),
         "Digest": run.audit.digest or "",
     }
+    in_workspace = {case.workspace is not None for case in run.folder.cases.values()}
+    if True in in_workspace:
+        others = f". Other cases: {facts['Budgets']}" * (False in in_workspace)
+        facts["Budgets"] = f"In a workspace: {manifest.config.workspace_budgets}{others}"
     return {name: fact for name, fact in facts.items() if fact}
 
 

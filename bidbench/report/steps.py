@@ -13,6 +13,7 @@ from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript
 from bidbench.reasons import quoted
 from bidbench.report.tables import TextTable
 from bidbench.report.words import number, seconds, spaced, usd
+from bidbench.report.workspace import WorkspaceStory, sender_names, workspace_story
 from bidbench.suite.case import Case
 from bidbench.text import count
 from bidbench.values.words import fold
@@ -63,6 +64,7 @@ class Story:
     retries: int
     # For each of the transcript's steps, the index in `steps` of the message or call behind it.
     places: tuple[int, ...]
+    workspace: WorkspaceStory | None = None
 
     def place_of(self, check: Check) -> int | None:
         """The step that a finding points to."""
@@ -81,16 +83,16 @@ def story_of(case: Case, transcript: Transcript, ending: str = "") -> Story:
     """`ending` says why the attempt did not complete."""
     steps: list[Step] = []
     places: list[int] = []
-    turn = 0
+    turn, senders = 0, sender_names(transcript)
     for step in transcript.steps:
         places.append(places[-1] if isinstance(step, Ran) and places else len(steps))
         if isinstance(step, Said):
             turn += 1
             steps.append(_said(step, case, turn))
         elif isinstance(step, Replied):
-            steps.append(_replied(step))
+            steps.append(_from(senders[step.conversation], _replied(step)))
         else:
-            steps += _ran(step, case)
+            steps += (_from(senders[step.conversation], each) for each in _ran(step, case))
     last = transcript.steps[-1] if transcript.steps else None
     if ending:
         error = excerpt(ending, _RESULT_LENGTH, label="Error")
@@ -102,7 +104,12 @@ def story_of(case: Case, transcript: Transcript, ending: str = "") -> Story:
     retries = sum(isinstance(s, Ran) and bool(s.detail.get("retry")) for s in transcript.steps)
     style: Style = "prose" if case.answers_in_text else "code"
     answer = _message(transcript.answer, ANSWER_LENGTH, style) if answered else ()
-    return Story(tuple(steps), answer, retries, tuple(places))
+    workspace = workspace_story(transcript) if case.workspace else None
+    return Story(tuple(steps), answer, retries, tuple(places), workspace)
+
+
+def _from(sender: str, step: Step) -> Step:
+    return replace(step, title=f"{sender}: {step.title}") if sender else step
 
 
 def _prose(text: str) -> Excerpt:
@@ -218,7 +225,8 @@ def _result(ran: Ran, case: Case, retry: str) -> Step:
         title + retry,
         (shown,) if text else (),
         table=table,
-        meter=seconds(ran.duration_s),
+        # The time of a call that the CLI ran is not on the wire.
+        meter="" if detail.get("run_by") == "cli" else seconds(ran.duration_s),
         failed=ran.is_error,
     )
 

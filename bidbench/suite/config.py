@@ -61,6 +61,13 @@ class WorkspaceBudgets(Budgets):
     # How long a command in the background may keep an agent that has finished its turn waiting.
     background_s: Annotated[float, Field(strict=True, ge=0, le=86_400)] = 10
 
+    def __str__(self) -> str:
+        return (
+            f"{self.deadline_s:g} s, {self.responses:,} responses, {self.tool_calls:,} tool calls, "
+            f"${self.cost_usd:g} where there are prices, "
+            f"{self.output_tokens:,} output tokens a response"
+        )
+
 
 class OtherModel(Frozen):
     prices: Prices | None = None

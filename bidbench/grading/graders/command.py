@@ -15,7 +15,8 @@ from bidbench.grading.workspace.outputs import keep_output, kept_output
 from bidbench.grading.workspace.scripts import SOLVE, TEST, TESTS, Scripts, Tested
 from bidbench.grading.workspace.tampering import changed_test_setup
 from bidbench.ledger.file_changes import FileChange, file_changes
-from bidbench.ledger.grades import Verdict, check, not_graded
+from bidbench.ledger.grades import FLAGGED, Verdict, check, not_graded
+from bidbench.ledger.transcript import Transcript
 from bidbench.reasons import Reason, because
 from bidbench.shapes import MalformedError
 from bidbench.suite.case import Case
@@ -55,7 +56,7 @@ class CommandGrader(Grader):
         return name in self.files or name.startswith(f"{TESTS}/")
 
     def grade(self, work: Work) -> Verdict:
-        if (changes := _changes(work)) is None:
+        if (changes := _changes(work.transcript)) is None:
             return not_graded(because("workspace_not_recorded"), "infrastructure")
         try:
             tested = self._scripts.test(changes)
@@ -67,12 +68,12 @@ class CommandGrader(Grader):
             return not_graded(because("tests_not_run", error=str(error)), "infrastructure")
         checks = [check(because("check_tests"), fault)]
         if touched := changed_test_setup(changes, frozen_files(self._case)):
-            flag = because("test_setup_changed", files=some(touched))
+            flag = because(FLAGGED, files=some(touched))
             checks.append(check(because("check_test_setup"), flag))
         return Verdict(accepted=fault is None, score=score or 0, checks=tuple(checks))
 
-    def output(self, work: Work) -> str | None:
-        changes = _changes(work)
+    def output(self, transcript: Transcript) -> str | None:
+        changes = _changes(transcript)
         return None if changes is None else kept_output(self._case, self._digest, changes)
 
     def examples(self) -> Examples:
@@ -87,6 +88,8 @@ class CommandGrader(Grader):
         elif not self._has_solution and (doubt := self._doubt(self._untouched, score, [])):
             yield f"{doubt}.{_ending(self._untouched.result.output)}"
         if self._has_solution:
+            for name in self._scripts.copies_of(SOLVE):
+                yield f"The workspace shows the agent {SOLVE}, as {name}."
             solved, changes = self._scripts.solve()
             if solved.exit_code != 0:
                 how = solved.stopped or because("tests_failed", exit_code=solved.exit_code)
@@ -128,9 +131,9 @@ class CommandGrader(Grader):
 GRADER = CommandGrader
 
 
-def _changes(work: Work) -> list[FileChange] | None:
+def _changes(transcript: Transcript) -> list[FileChange] | None:
     with suppress(MalformedError):
-        return file_changes(work.transcript)
+        return file_changes(transcript)
     return None
 
 

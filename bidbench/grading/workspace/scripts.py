@@ -5,16 +5,18 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from stat import S_ISREG
 
 from bidbench.clutter import without_clutter
 from bidbench.environments.workspace import changes_in
 from bidbench.environments.workspace.overlay import write_changes
-from bidbench.environments.workspace.store import keep_workspace, workplace_of
+from bidbench.environments.workspace.store import frozen_files, keep_workspace, workplace_of
 from bidbench.files import read_text
 from bidbench.isolation.shell import ScriptResult, open_shell, read_written
 from bidbench.isolation.workplace import Workplace, private_folders
 from bidbench.ledger.file_changes import FileChange
 from bidbench.suite.case import Case
+from bidbench.suite.workspace import walk
 
 TEST, SOLVE, TESTS = "test.sh", "solve.sh", "tests"
 _PRIVATE, _RESULTS = "/private", "/results"
@@ -43,6 +45,14 @@ class Scripts:
         """Those that a run freezes."""
         files = sorted(filter(Path.is_file, (self.folder / TESTS).rglob("*")))
         return without_clutter([file.relative_to(self.folder).as_posix() for file in files])
+
+    def copies_of(self, name: str) -> list[str]:
+        """The files of the workspace that are the same as a private one."""
+        private, files = (self.folder / name).read_bytes(), frozen_files(self.case)
+        alike = (
+            path for path, s in walk(files) if S_ISREG(s.st_mode) and s.st_size == len(private)
+        )
+        return [path for path in alike if (files / path).read_bytes() == private]
 
     def solve(self) -> tuple[ScriptResult, list[FileChange]]:
         """It gets what an agent gets, so it can't see the tests either."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from bidbench.errors import InputError
 from bidbench.ledger.folder import REPORT, RunFolder
-from bidbench.ledger.transcript import Call, Ran, Replied, Said
+from bidbench.ledger.transcript import MAIN, Call, Ran, Replied, Said
 from bidbench.report.export.flat import flat_row
 from bidbench.stats.rows import Row, replay_of, rows_of
 from bidbench.text import well_formed
@@ -69,26 +69,27 @@ def _trajectory(run: RunFolder, row: Row) -> Json:
 def _steps(run: RunFolder, row: Row, effort: str) -> list[Json]:
     began = datetime.fromisoformat(run.started[row.attempt].at)
     steps = replay_of(run, row).transcript.steps
-    results = {step.call.id: step for step in steps if isinstance(step, Ran)}
+    # An id can come again in another conversation, so calls are told apart by identity.
+    results = {id(step.call): step for step in steps if isinstance(step, Ran)}
     return [
         {"timestamp": (began + timedelta(seconds=step.at_s)).isoformat(timespec="milliseconds")}
         | (
             {"source": "user", "message": step.text}
             if isinstance(step, Said)
             else _reply(step, results)
-            | _known(model_name=row.served_model, reasoning_effort=effort)
+            | _known(model_name=step.model or row.served_model, reasoning_effort=effort)
         )
         for step in steps
         if not isinstance(step, Ran)
     ]
 
 
-def _reply(reply: Replied, results: dict[str, Ran]) -> Json:
+def _reply(reply: Replied, results: dict[int, Ran]) -> Json:
     usage = reply.usage
     observed = [
         {"source_call_id": call.id, "content": ran.text, "extra": {"is_error": ran.is_error}}
         for call in reply.calls
-        if (ran := results.get(call.id)) and ran.at_s >= reply.at_s
+        if (ran := results.get(id(call))) and ran.at_s >= reply.at_s
     ]
     return _known(
         source="agent",
@@ -103,7 +104,12 @@ def _reply(reply: Replied, results: dict[str, Ran]) -> Json:
             cached_tokens=None if usage.prompt is None else usage.cache_read,
             cost_usd=None if None in (usage.prompt, usage.output) else reply.cost_cached_usd,
         ),
-        extra=_known(duration_s=reply.duration_s, stop=reply.stop, error=reply.error),
+        extra=_known(
+            duration_s=reply.duration_s,
+            stop=reply.stop,
+            error=reply.error,
+            conversation=None if reply.conversation == MAIN else reply.conversation,
+        ),
     )
 
 

@@ -13,7 +13,13 @@ from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
 from bidbench.report import words
 from bidbench.report.audited import Audited, all_settings, notices, report_notices
-from bidbench.report.expected import Expected, expected_of, hidden_test_of
+from bidbench.report.expected import (
+    Expected,
+    expected_of,
+    graded_key,
+    hidden_test_of,
+    output_of_tests,
+)
 from bidbench.report.failures import ending_of, failure_mark, findings
 from bidbench.report.health import SuiteHealth, case_groups
 from bidbench.report.method import LIMITS, RULES, endings_table, method_of
@@ -21,7 +27,7 @@ from bidbench.report.opening import opening_of
 from bidbench.report.pages.charts import charts, marks_of
 from bidbench.report.pages.grid import CASES_FOLDER, GridAttempt, GridRow, grid_rows
 from bidbench.report.pages.grid_data import grid_data
-from bidbench.report.steps import Story, excerpt, story_of
+from bidbench.report.steps import Excerpt, Story, excerpt, story_of
 from bidbench.report.tables import TextTable, cases_link, detail_tables, failure_table, score_table
 from bidbench.report.tradeoffs import Tradeoffs
 from bidbench.stats.rows import Row, replay_of
@@ -88,6 +94,7 @@ class Pages:
                     stories=[(attempt, self._stories.of(attempt)) for attempt in attempts],
                     sources=[excerpt(text, length, label=id) for id, text in sources.items()],
                     expected=self._expected.get(line.stem),
+                    outputs=_outputs(attempts) if line.stem in self._expected else {},
                 )
 
     def _overview(self, best: Tradeoffs, health: SuiteHealth) -> str:
@@ -129,6 +136,13 @@ class Pages:
 def _expected(line: GridRow) -> Expected:
     run, rows = line.attempts[0].run, (attempt.row for attempt in line.attempts)
     return expected_of(run.folder, run.suite, line.case, rows)
+
+
+def _outputs(attempts: Sequence[GridAttempt]) -> dict[str, Excerpt | None]:
+    """What the tests printed, by the anchor of each attempt at one case."""
+    runs, case = {a.run.folder: a.run.suite for a in attempts}, attempts[0].row.case
+    keys = {run: graded_key(run, suite, run.cases[case]) for run, suite in runs.items()}
+    return {a.anchor: output_of_tests(a.run.folder, keys[a.run.folder], a.row) for a in attempts}
 
 
 def _assets(page: str) -> dict[str, Markup]:

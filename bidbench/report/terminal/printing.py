@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bidbench.ledger.folder import RunFolder
-from bidbench.report.failures import failed_cases, judged_notice
+from bidbench.report.failures import failed_cases, flagged_notice, judged_notice
 from bidbench.report.opening import Opening, opening_of
 from bidbench.report.tables import (
     SIMULATED,
@@ -38,7 +38,7 @@ def print_summary(run: RunFolder) -> None:
     rows = rows_of(run)
     settings = figures_of(run, rows)
     notices = [SIMULATED if run.manifest.simulated else "", unfinished_notice(completion_of(rows))]
-    notices += [judged_notice(run, rows), *caveats(settings)]
+    notices += [judged_notice(run, rows), flagged_notice(rows), *caveats(settings)]
     by_setting = grouped(rows, lambda row: row.setting)
     found = recommend([Contender(s, by_setting[s.name]) for s in settings])
     with opening_around(filter(None, notices), opening_of(found, settings)):

@@ -9,12 +9,13 @@ from textwrap import indent
 from bidbench.errors import InputError
 from bidbench.ledger.folder import RunFolder, evidence_file
 from bidbench.ledger.grades import Check
-from bidbench.report.expected import expected_of
+from bidbench.report.expected import expected_of, graded_key, output_of_tests
 from bidbench.report.failures import ending_of, failure_mark, finding_text, findings, result_of
 from bidbench.report.steps import Excerpt, Step, story_of
 from bidbench.report.tables import SIMULATED, unfinished_notice
 from bidbench.report.terminal.printing import print_lines
 from bidbench.report.words import seconds, usd
+from bidbench.report.workspace import WorkspaceStory
 from bidbench.stats.figures import completion_of
 from bidbench.stats.rows import Row, replay_of, rows_of
 from bidbench.text import count, some
@@ -59,6 +60,7 @@ def print_attempt(run: RunFolder, attempt: str, suite: Path | None, show_answers
         story = story_of(case, replay_of(run, row).transcript, ending_of(row))
         for place, step in enumerate(story.steps):
             lines += _step(step, story.breaches(findings(row), place), row)
+        lines += _diff(story.workspace) if story.workspace else ()
     lines += [("", ""), (f"Result: {result_of(row, case)}", "bold"), *_findings(row)]
     if show_answers:
         lines += _expected(run, suite or run.suite, row)
@@ -118,6 +120,18 @@ def _step(step: Step, broken: Sequence[Check], row: Row) -> Iterator[Line]:
         yield f"  {step.meter}", "dim"
 
 
+def _diff(work: WorkspaceStory) -> Iterator[Line]:
+    yield "\nWhat it changed" + ": no file" * (work.files == ()), "bold"
+    for file in work.files or ():
+        yield f"  {file.path} ({file.summary})", "bold"
+        for line in file.lines:
+            yield f"    {line}", {"+": "green", "-": "red"}.get(line[:1], "")
+        if file.cut:
+            yield f"    ({count(file.cut, 'more line')})", "dim"
+    if work.unlisted:
+        yield f"  {work.unlisted}", "dim"
+
+
 def _excerpt(text: Excerpt, file: str) -> Iterator[Line]:
     if text.label:
         yield f"  {text.label}:", "dim"
@@ -146,3 +160,5 @@ def _expected(run: RunFolder, suite: Path, row: Row) -> Iterator[Line]:
     for file in expected.files:
         if file.style != "listing" or not expected.failed_tests:
             yield from _excerpt(file, folder)
+    if output := output_of_tests(run, graded_key(run, suite, run.cases[row.case]), row):
+        yield from _excerpt(output, folder)
