@@ -2,7 +2,9 @@
 
 import os
 import random
+import re
 import resource
+import shutil
 import signal
 import threading
 import time
@@ -18,12 +20,16 @@ from benchmarks.stage import Work, stage
 from benchmarks.weather import ceiling, overload, rate_limit, storms
 from bidbench.ledger.folder import LEDGER, RunFolder
 from bidbench.ledger.records import Repaired, Started
-from bidbench.simulator.script import Reply
+from bidbench.simulator.script import SHELL, Reply
 from tests.live import RIGHT, eventually, js
+from tests.workspace.desk import SOLVE, write_case
 
 FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
 # About a quarter of a second of CPU.
 BUSY = js("let n = 0; for (let i = 0; i < 2e6; i++) n += i % 7; n")
+# Its command line is how a server that outlived its sandbox would be found.
+SERVER = "exec -a left-by-an-agent sleep 1000"
+LEAVES_A_SERVER = (SHELL, {"command": f"{SOLVE}setsid bash -c '{SERVER}' &> /dev/null &"})
 STALL = Reply("Hm", fault="stall")
 KILL_WORKERS, ANSWERS_PER_LIFE = 4, 2
 
@@ -61,9 +67,11 @@ def settle(bench, provider):
     """Resume to the end, and check by the provider's count that nothing was lost or sent twice."""
     bench("resume", bench.run_folder)
     eventually(lambda: not bench.leftovers())
+    names = (process.info["cmdline"] or [""] for process in psutil.process_iter(["cmdline"]))
+    assert not any(words[0] == "left-by-an-agent" for words in names), "a server was left running"
     rows = bench.rows()
     sent = Counter(
-        (request.asked.said[0].split(".")[0].removeprefix("Case "), request.step)
+        (re.findall(r"Case (\w+)\.", "".join(request.asked.said))[0], request.step)
         for request in provider.requests
     )
     assert set(sent.values()) == {1}, "a request was sent twice"
@@ -87,17 +95,19 @@ def crowd(workers=64, delay_s=40):
     return outcomes + Counter({"at once": peak})
 
 
-def kills(times=100, seed=0):
+def kills(times=100, seed=0, in_workspaces=False):
     """A third of the kills fall anywhere from start-up on, and the rest among running attempts.
 
     The sleeps choose the moment. Nothing that is asserted depends on how long they last.
     """
     rng = random.Random(seed)
     with stage() as (bench, provider):
-        work = Work(0.3, js("1 + 1"))
+        work = Work(0.3, LEAVES_A_SERVER if in_workspaces else js("1 + 1"))
         # However late each kill comes, there are cases left for the next.
         cases = (KILL_WORKERS + ANSWERS_PER_LIFE) * times
         args = bench.run_args(provider, cases=cases, workers=KILL_WORKERS)
+        if in_workspaces:
+            turn_into_workspaces(bench.folder / "suite")
         killed = 0
         while killed < times:
             provider.script = rationed(work, ANSWERS_PER_LIFE)
@@ -114,6 +124,18 @@ def kills(times=100, seed=0):
             killed, args = killed + 1, ["resume", bench.run_folder]
         provider.script = work
         return settle(bench, provider) + Counter({"kills": killed})
+
+
+def workspace_kills(times=30, seed=0):
+    """Each attempt changes its workspace and leaves a server running."""
+    return kills(times, seed, in_workspaces=True)
+
+
+def turn_into_workspaces(suite):
+    names = [folder.name for folder in (suite / "cases").iterdir()]
+    shutil.rmtree(suite)
+    for name in names:
+        write_case(suite, name, prompt=f"Case {name}.")
 
 
 def full_disk(seed=0):
@@ -212,7 +234,7 @@ def clock_change():
 
 
 FAULTS = [crowd, kills, full_disk, torn_ledger, bad_streams, killed_worker, clock_change]
-FAULTS += [storms, rate_limit, overload, ceiling]
+FAULTS += [storms, rate_limit, overload, ceiling, workspace_kills]
 
 
 @click.command(help=__doc__)
@@ -223,7 +245,7 @@ def main(names, seed):
         if not names or fault.__name__ in names:
             counts = (
                 fault(seed=seed)
-                if fault in (kills, full_disk, storms, overload, ceiling)
+                if fault in (kills, workspace_kills, full_disk, storms, overload, ceiling)
                 else fault()
             )
             told = ", ".join(f"{number} {name}" for name, number in counts.items())

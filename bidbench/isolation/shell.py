@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import anyio
 from anyio.from_thread import BlockingPortal, start_blocking_portal
@@ -109,13 +108,12 @@ def workplace_backend(backend: Backend | None = None) -> Backend:
     """This backend, or the one that can have workplaces, once it has changed a copy of a folder."""
     try:
         backend = backend or bubblewrap.find()
-        with TemporaryDirectory(prefix="bidbench-") as folder:
-            (Path(folder) / "old").mkdir()
-            place = Workplace(Limits(), {Workplace.folder: (Path(folder),)})
-            with open_shell(place, backend=backend) as shell:
-                # A file system without extended attributes can't replace a folder.
-                if (tried := shell.run("rmdir old && mkdir old", 120)).exit_code != 0:
-                    raise SandboxError(tried.output.strip() or str(tried.stopped))
+        with open_shell(Workplace(Limits()), backend=backend) as empty:
+            ((original := empty.written("/original")) / "old").mkdir()
+            shell = replace(empty, place=Workplace(Limits(), {Workplace.folder: (original,)}))
+            # A file system without extended attributes can't replace a folder.
+            if (tried := shell.run("rmdir old && mkdir old", 120)).exit_code != 0:
+                raise SandboxError(tried.output.strip() or str(tried.stopped))
     except (SandboxError, OSError) as error:
         why = str(error).rstrip(".")
         raise InputError(f"Workspace cases can't run here: {why}. {_ADVICE}") from None

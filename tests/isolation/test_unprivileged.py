@@ -9,7 +9,8 @@ import pytest
 
 NOBODY = 65534
 SYSTEM_PYTHON = "/usr/bin/python3"
-PACKAGES = "pytest _pytest py pluggy iniconfig packaging pygments anyio idna typing_extensions"
+PACKAGES = """pytest _pytest py pluggy iniconfig packaging pygments anyio idna typing_extensions
+    pydantic pydantic_core annotated_types typing_inspection"""
 
 
 def copy_for_nobody(folder):

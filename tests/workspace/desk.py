@@ -22,10 +22,10 @@ SOLVE = "sed -i s/-/+/ total.sh\n"
 DONE = Reply("Done.")
 
 
-def write_case(suite, name="fix", toml="", test=TEST, solve=SOLVE, files=None):
+def write_case(suite, name="fix", toml="", test=TEST, solve=SOLVE, files=None, prompt="Fix it."):
     files = {"total.sh": "echo $((2 - 1))\n", **(files or {})}
     written = {
-        f"cases/{name}/case.toml": f'prompt = "Fix the total."\nworkspace = "repo"\n{toml}',
+        f"cases/{name}/case.toml": f'prompt = "{prompt}"\nworkspace = "repo"\n{toml}',
         **{f"cases/{name}/repo/{path}": text for path, text in files.items()},
         f"graders_private/{name}/test.sh": test,
         f"graders_private/{name}/tests/wanted": "3\n",
@@ -49,14 +49,14 @@ def shell(command, **fields):
 
 
 @cache
-def _installed(agent):
+def installed(agent):
     return install(agent, SETTINGS[agent].version, print)
 
 
 def work(provider, case, agent="claude-code", setting=None, **budgets):
     """Its evidence must replay to the same result."""
     resolved = replace(
-        resolved_for(_installed(agent), provider.url, setting or SETTINGS[agent]),
+        resolved_for(installed(agent), provider.url, setting or SETTINGS[agent]),
         workspace_budgets=WorkspaceBudgets(**budgets),
         resending=resending_of(CONFIG),
     )
