@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from bidbench.errors import InputError
 from bidbench.gateway.protocol import Protocol
 from bidbench.ledger.manifest import Traits
 from bidbench.suite.case import Case
@@ -119,7 +118,11 @@ class Agent(ABC):
 
     def launch_as_shipped(self, brief: Brief) -> Launch:
         """With its own system prompt, tools and sub-agents, and asking for no permission."""
-        raise InputError(f"agent: the adapter of {self.name} can't work in a workspace.")
+        raise NotImplementedError
+
+    @property
+    def works_in_workspaces(self) -> bool:
+        return type(self).launch_as_shipped is not Agent.launch_as_shipped
 
     @abstractmethod
     def console(self, brief: Brief) -> Console: ...

@@ -23,7 +23,7 @@ from bidbench.controller.preflight.canary import CanaryResult, canaries, scripte
 from bidbench.controller.recovery import recover
 from bidbench.controller.resolve import check_builds, install_all, live_endpoints, resolve
 from bidbench.controller.spending import cap_of, purse_of
-from bidbench.environments import prepare_environments
+from bidbench.environments import prepare_environments, require_fit_for_clusters
 from bidbench.errors import CheckFailedError, InputError, StoppedError
 from bidbench.gateway.purse import Purse
 from bidbench.isolation import choose_backend
@@ -50,13 +50,14 @@ def start(
     endpoints = live_endpoints(config, simulated)
     check_place(path, plan.suite or BUNDLED)
     check_cache()
+    require_fit_for_clusters(plan.cases if ray else ())
     ray = checked_address(ray)
     with ThreadPoolExecutor() as pool:
         ids = [case.id for case in plan.cases]
         graders = pool.submit(private.freeze_graders, plan.suite or BUNDLED, ids)
         backend = choose_backend(config.sandbox)
         installs, digests = install_all(config.all_settings, observer.say), graders.result()
-        prepare_environments(plan.cases, plan.suite or BUNDLED, backend, bool(ray), observer.say)
+        prepare_environments(plan.cases, plan.suite or BUNDLED, backend, observer.say)
         freeze(path, plan, installs, digests, simulated)
     size = count(len(plan.schedule), "attempt")
     observer.say(f"{'Simulated run' if simulated else 'Run'} of {size}: {path}")
@@ -113,12 +114,13 @@ def _setup_again(
     endpoints = live_endpoints(config, run.manifest.simulated)
     check_cache()
     private.require_graders(run.path, choices.suite or run.suite)
+    require_fit_for_clusters(run.cases.values() if choices.ray else ())
     ray = checked_address(choices.ray)
     backend = choose_backend(config.sandbox)
     installs = install_all(config.all_settings, observer.say)
     check_builds(run.manifest, installs)
     suite = choices.suite or run.suite
-    prepare_environments(run.cases.values(), suite, backend, bool(ray), observer.say)
+    prepare_environments(run.cases.values(), suite, backend, observer.say)
     return Setup(config, backend, installs, endpoints, limits, choices.suite, ray)
 
 

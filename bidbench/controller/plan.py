@@ -75,6 +75,7 @@ def make_plan(choices: Choices) -> Plan:
         config = config.model_copy(update={"caller": None})
     if not _has_rubric(suite or BUNDLED, cases):
         config = config.model_copy(update={"judge": None})
+    _check_workspaces(config, cases)
     unshowable = {
         setting.name: reasons for setting in config.settings if (reasons := misfits(setting, cases))
     }
@@ -94,6 +95,15 @@ def _stop_rule(config: Config, cases: int) -> StopRule:
             "could be graded. Leave out --stop-early, or those cases."
         )
     return rule_for(cases * config.repeats, len(config.settings))
+
+
+def _check_workspaces(config: Config, cases: Sequence[Case]) -> None:
+    unable = [s.agent for s in config.settings if not find_agent(s.agent).works_in_workspaces]
+    if unable and (case := next((case for case in cases if case.workspace), None)):
+        raise InputError(
+            f"agent: {case.id} has a workspace, and the adapter of {unable[0]} can't work in one. "
+            "Choose another agent, or other cases with --case or --tag."
+        )
 
 
 def _has_rubric(suite: Path, cases: Sequence[Case]) -> bool:

@@ -42,17 +42,22 @@ def environments_of(case: Case) -> list[Environment]:
     return found
 
 
-def prepare_environments(
-    cases: Iterable[Case], suite: Path, backend: Backend, ray: bool, say: Callable[[str], None]
-) -> None:
-    """Raises InputError, before anything is spent, if a case can't be run here."""
+def require_fit_for_clusters(cases: Iterable[Case]) -> None:
     for case in cases:
         for environment in environments_of(case):
-            if ray and not environment.runs_on_clusters:
+            if not environment.runs_on_clusters:
                 raise InputError(
                     f"--ray: {case.id} has a {environment.name}, which is not sent to the nodes "
                     "of a cluster. Run without --ray, or choose other cases with --case or --tag."
                 )
+
+
+def prepare_environments(
+    cases: Iterable[Case], suite: Path, backend: Backend, say: Callable[[str], None]
+) -> None:
+    """Raises InputError, before anything is spent, if a case can't be run here."""
+    for case in cases:
+        for environment in environments_of(case):
             environment.prepare(case, suite, backend, say)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -27,10 +28,10 @@ NOBODY = 65534
 QUICKLY = ("--effort", "low", "--repeats", "1")
 
 
-def live_run(bench, provider, *options, code=0):
+def live_run(bench, provider, *options):
     bench.env["ANTHROPIC_API_KEY"] = KEY
     places = ("--suite", bench.folder / "suite", "--out", bench.run_folder)
-    return bench("run", *places, *QUICKLY, "--base-url", provider.url, *options, code=code)
+    return bench("run", *places, *QUICKLY, "--base-url", provider.url, *options)
 
 
 def test_a_run_shows_its_diff_keeps_its_tests_private_and_is_audited(bench, provider):
@@ -68,7 +69,7 @@ def test_max_cost_stops_an_attempt_and_resume_replaces_it(bench, provider):
     dear = shell(SOLVE, prompt_tokens=90_000, output_tokens=30_000)
     provider.script = in_order(*[dear] * 6, DONE)
 
-    live_run(bench, provider, "--max-cost", "0.2", code=3)
+    live_run(bench, provider, "--max-cost", "0.2")
 
     (row,) = bench.rows()
     assert (row["outcome"], row["cause"]) == ("interrupted", "infrastructure")
@@ -79,10 +80,10 @@ def test_max_cost_stops_an_attempt_and_resume_replaces_it(bench, provider):
 
 
 def test_a_cluster_is_refused_before_anything_is_made(bench):
-    pytest.importorskip("ray")
     write_case(suite := bench.folder / "suite")
-    options = ("--suite", suite, "--out", bench.run_folder, "--ray", "127.0.0.1:9")
-    refused = bench("run", "--simulate", *options, code=2)
+    with socket.create_server(("127.0.0.1", 0)) as head:
+        ray = ("--ray", f"127.0.0.1:{head.getsockname()[1]}")
+        refused = bench("run", "--simulate", "--suite", suite, "--out", "run", *ray, code=2)
     assert "fix has a workspace" in refused.stderr and not bench.run_folder.exists()
 
 

@@ -73,7 +73,7 @@ def test_only_setup_has_the_network_and_it_runs_once(tmp_path):
 
 def test_setup_gets_no_credential(tmp_path, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
-    monkeypatch.setenv("PIP_INDEX_URL", "http://127.0.0.1:9/simple")
+    monkeypatch.setenv("PIP_INDEX_URL", "file:///simple")
     seen = run("cat seen", workplace_of(kept_case(tmp_path, toml='setup = "env > seen"'))).output
     assert "PIP_INDEX_URL" in seen and "made-up" not in seen
 
