@@ -1,0 +1,1 @@
+"""Cases from a git repository's own fixes."""
