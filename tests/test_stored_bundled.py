@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bidbench.audit import audit_run
+from bidbench.authoring.unused import UnusedFiles
 from bidbench.grading.run import grade_run
 from bidbench.grading.store import EARLIER, find_key
 from bidbench.ledger.folder import RunFolder
@@ -36,6 +37,10 @@ def test_every_released_key_is_still_at_hand():
     cases = load_cases(BUNDLED)
     assert {case.id for case in cases} == released.keys()
     assert [case.id for case in cases if not find_key(BUNDLED, case, released[case.id])] == []
+
+
+def test_lint_does_not_call_the_earlier_graders_unused():
+    assert list(UnusedFiles(BUNDLED).of_suite(case.id for case in load_cases(BUNDLED))) == []
 
 
 def test_it_passes_its_audit_before_and_after_a_new_grade(run):

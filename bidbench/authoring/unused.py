@@ -10,6 +10,7 @@ from bidbench.files import read_toml
 from bidbench.grading.key import Key
 from bidbench.grading.objects import leaves
 from bidbench.grading.salts import SALT_FILE
+from bidbench.grading.store import EARLIER
 from bidbench.grading.unread import NOTES
 
 _LONGEST_PATH = 250
@@ -31,7 +32,7 @@ class UnusedFiles:
 
     def of_suite(self, case_ids: Iterable[str]) -> Iterator[str]:
         """What lies outside the cases' own folders. Ask it after asking of every case."""
-        others = {*case_ids, "_generators"}
+        others = {*case_ids, "_generators", Path(EARLIER).name}
         for half in ("cases", "graders_private"):
             for file in self._unused(self._suite / half, others):
                 yield f"{file}: no case uses it."
