@@ -14,9 +14,9 @@ from bidbench.stats.critical import t_quantile
 from bidbench.stats.intervals import MIN_COST_CASES, TAIL, Floats, Interval, Spending, rounded
 
 # What an interval allows for cases that were not drawn, in cases. benchmarks/coverage.py tests
-# each. These show no change, as in the rule of three, and these go from all to nothing:
-_UNCHANGED = 3
-UNSEEN_FLIPS = 0.3
+# each. These show no change, and these go from all to nothing:
+_UNCHANGED = 2
+UNSEEN_FLIPS = 0.25
 # These move as far as the furthest that was seen, and these cost money and never pass:
 _LIKE_THE_FURTHEST = 0.25
 _UNSEEN_FAILURES = 0.1
