@@ -59,7 +59,9 @@ def health_of(runs: Sequence[Audited]) -> SuiteHealth:
         for case, attempts in sorted(_by_case(runs).items()):
             telling = [a for a in attempts if a[1].accepted is not None and a[1].cause in _TELLING]
             results = {row.accepted for _, row in telling}
-            if len(results) == 1 and _settings(telling) == _settings(attempts):
+            # A setting that was dropped has no attempt at the cases that it never saw.
+            everyone = {(run.name, s.name) for run, _ in attempts for s in run.settings}
+            if len(results) == 1 and _settings(telling) == everyone:
                 (health.always_passed if True in results else health.always_failed).append(case)
             wrong = [(run, row) for run, row in telling if row.cause == "wrong_answer"]
             most = max(2, len(telling) // 2 + 1)

@@ -19,10 +19,12 @@ def headline(found: Recommendation) -> str:
 
 
 def standing(s: Figures) -> str:
-    cost = usd(s.cost_per_100_accepted_usd, s.cost_is_lower_bound)
+    cost = f"costs {usd(s.cost_per_100_accepted_usd, s.cost_is_lower_bound)} per 100 passes"
+    if s.cost_per_100_accepted_usd is None:
+        cost = "its cost is unknown" if s.delivery.accepted else "no attempt passed"
     seen = f" on the {count(len(s.dropped.cases), 'case')} that it saw" if s.dropped else ""
     score = percent(s.delivery_score, s.delivery.lost)
-    return f"it scores {score}{seen}, and costs {cost} per 100 passes"
+    return f"it scores {score}{seen}, and {cost}"
 
 
 def explanation(found: Recommendation) -> Sequence[str]:
@@ -59,6 +61,12 @@ def _why(found: Recommendation) -> str:
     if found.setting is None:
         return REPLACE_LOST
     margin = f"{100 * found.margin:g} points"
+    if found.cost_unknown:
+        choice = "has the highest score" if found.setting is found.best else "is the cheapest known"
+        return (
+            f"Of the settings within {margin} of the best, it {choice}. Too little is known of the "
+            f"cost of {some(found.cost_unknown)} to rank by it."
+        )
     if found.setting is found.best:
         return f"It has the highest score, and no cheaper setting is within {margin} of it."
     return f"It is the cheapest setting within {margin} of the highest score."

@@ -32,6 +32,8 @@ class Recommendation:
     could_be_worse_by: float
     # The settings that `best` is not shown to be ahead of.
     close_to_best: list[str]
+    # The settings within the margin whose cost can't be ranked, if there is a choice to make.
+    cost_unknown: list[str]
     # The settings whose lost attempts could change the choice.
     undecided_by_lost: list[str]
     # None if there is nothing to settle, or no plan of a sane size would.
@@ -55,7 +57,7 @@ def recommend(contenders: Sequence[Contender], margin: float = MARGIN) -> Recomm
     standings = _standings(scored)
     order = sorted(range(len(scored)), key=lambda n: (-standings[n].score, standings[n].cost))
     ranked, standings = [scored[n] for n in order], [standings[n] for n in order]
-    choice = _choice(standings, margin)
+    choice, within = _choice(standings, margin), _within(standings, margin)
     undecided = [
         c.figures.label
         for n, c in enumerate(ranked)
@@ -76,6 +78,9 @@ def recommend(contenders: Sequence[Contender], margin: float = MARGIN) -> Recomm
         real=bool(leads[0].direction),
         could_be_worse_by=max([0.0, *(-lead.ci[0] for lead in leads if lead.ci)]),
         close_to_best=[c.figures.label for c in scored if c.figures.label in close],
+        cost_unknown=[
+            ranked[n].figures.label for n in within if within[1:] and standings[n].cost == inf
+        ],
         undecided_by_lost=undecided,
         next_step=None if undecided else next_step(pairs[0], pairs[0].tail(shared), margin, scored),
     )
@@ -110,10 +115,13 @@ def _at_best(contender: Contender, standing: _Standing) -> _Standing:
     return _Standing(standing.score + gain, cost)
 
 
-def _choice(standings: Sequence[_Standing], margin: float) -> int:
+def _within(standings: Sequence[_Standing], margin: float) -> list[int]:
     best = max(standing.score for standing in standings)
-    close = [n for n, s in enumerate(standings) if round(best - s.score, 12) <= margin]
-    return min(close, key=lambda n: (standings[n].cost, -standings[n].score))
+    return [n for n, s in enumerate(standings) if round(best - s.score, 12) <= margin]
+
+
+def _choice(standings: Sequence[_Standing], margin: float) -> int:
+    return min(_within(standings, margin), key=lambda n: (standings[n].cost, -standings[n].score))
 
 
 def _against_the_rest(

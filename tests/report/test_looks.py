@@ -6,6 +6,7 @@ import re
 import pytest
 
 from bidbench.audit import audit_run
+from bidbench.controller.plan import Choices, choose_config
 from bidbench.controller.rounds import review
 from bidbench.grading.run import grade_run, grades_so_far
 from bidbench.ledger.records import Extended, Graded, Reviewed
@@ -105,6 +106,7 @@ def test_what_a_dropped_setting_never_ran_is_missing_from_nothing(tmp_path, suit
     assert len(bidbench("export", run, "--format", "jsonl").stdout.splitlines()) == 70
     assert bidbench("compare", run, "--baseline", "low", "--fail-on-regression").exit_code == 0
     assert "dropped after 20 cases" in bidbench("report", run).stdout
+    assert report["suite_health"]["always_passed"] == seen[16:]
     assert "having seen c00, c01" in (run / "report" / "index.html").read_text()
 
 
@@ -171,3 +173,13 @@ def test_extend_says_what_is_wrong_with_its_options(tmp_path, suite):
     for options, why in wrong.items():
         result = bidbench("extend", run, *options)
         assert (result.exit_code, why in result.stderr) == (2, True)
+
+
+def test_no_setting_is_called_the_cheapest_when_costs_are_unknown(tmp_path, suite, monkeypatch):
+    priced = choose_config(Choices(efforts="low,high"))
+    unpriced = [s.model_copy(update={"prices": None}) for s in priced.settings]
+    config = priced.model_copy(update={"settings": tuple(unpriced)})
+    monkeypatch.setattr("tests.runs.with_efforts", lambda *given: config)
+    text = bidbench("report", make_run(tmp_path / "run", suite, repeats=1).path).stdout
+    assert "Too little is known of the cost of low, high" in text
+    assert "cheaper" not in text
