@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -63,8 +65,9 @@ def test_one_settings_intervals_hold_the_truth_with_few_failures_or_cases(study)
     "study", ["Score, near 95% and 12% of cases broken", "Cost, 28% more, score near 95%"]
 )
 def test_paired_intervals_hold_the_truth_where_the_t_tests_do_not(study):
-    ours, t_test, _ = run_study(PAIRED[study], trials=600)
-    assert t_test.covered < 0.935 < ours.covered < 0.98
+    measure = replace(PAIRED[study].measure, methods=PAIRED[study].measure.methods[:2])
+    ours, t_test = run_study(replace(PAIRED[study], measure=measure), trials=2_500)
+    assert t_test.covered < 0.93 < ours.covered < 0.98
 
 
 def test_a_rise_from_85_to_95_is_mostly_seen():

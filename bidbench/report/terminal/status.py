@@ -14,7 +14,7 @@ from bidbench.ledger.writer import is_live
 from bidbench.model import Frozen
 from bidbench.replay.cost import total_usd
 from bidbench.report.words import about, usd
-from bidbench.stats.rows import Row, rows_of
+from bidbench.stats.rows import REPLACE_LOST, Row, rows_of
 from bidbench.text import printable
 
 State = Literal["running", "paused", "stopped", "finished"]
@@ -30,6 +30,7 @@ class Status(Frozen):
     running: int
     never_started: int
     outcomes: dict[Outcome, int]
+    lost: int
     graded: int
     accepted: int
     # Of the attempts that have ended, with their callers and judges.
@@ -65,6 +66,7 @@ def status_of(run: RunFolder) -> Status:
         running=sum(row.running for row in rows),
         never_started=len(run.schedule.unstarted()),
         outcomes=dict(outcomes.most_common()),
+        lost=sum(row.lost for row in rows),
         graded=sum(row.verdict is not None for row in rows),
         accepted=sum(row.accepted is True for row in rows),
         cost_usd=total_usd(costs) if costs or not parts else None,
@@ -86,6 +88,7 @@ def status_text(run: RunFolder, status: Status) -> str:
         "Passed": f"{status.accepted:,} of {status.graded:,} graded" if status.graded else "",
         "Cost": f"{'at least ' if is_partial else ''}{usd(status.cost_usd)}",
         "Time left": about(status.time_left_s) if status.ended < status.scheduled else "",
+        "Lost": f"{status.lost:,}. {REPLACE_LOST}" if status.lost else "",
         "Next": _next_step(run, status),
     }
     return printable("\n".join(f"{name:<11}{text}" for name, text in fields.items() if text))
