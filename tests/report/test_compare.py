@@ -65,7 +65,7 @@ def test_a_suite_too_small_to_excuse_a_drop_fails_on_any(tmp_path):
 
 def test_more_pairs_need_more_evidence(tmp_path, suite):
     def wrong(slot):
-        return slot.setting == "low" and slot.case < "c6"
+        return slot.setting == "low" and slot.case < "c5"
 
     run = run_of(tmp_path / "run", suite, wrong, ("low", "medium", "high", "max"), repeats=1)
     [alone] = differences(run, "--baseline", "low", "--candidate", "HIGH")
@@ -74,7 +74,7 @@ def test_more_pairs_need_more_evidence(tmp_path, suite):
     assert len(among) == 6
     assert all(d["score"]["ci"][0] < 0 < d["score"]["ci"][1] for d in among)
     assert bidbench("compare", run, "--fail-on-regression").exit_code == 2
-    assert "low scores 25%" in bidbench("compare", run, "--fail-under", "0.5").stderr
+    assert "low scores 37.5%" in bidbench("compare", run, "--fail-under", "0.5").stderr
     assert bidbench("compare", run, "--baseline", "low", "--fail-under", "0.5").exit_code == 0
     assert "It has low, medium" in bidbench("compare", run, "--baseline", "top").stderr
 
