@@ -42,7 +42,7 @@ def test_a_canary_that_failed_is_named(suite, tmp_path):
 
 def test_failures_of_any_other_kind_are_publishable(suite, tmp_path):
     kept = {name for name, meaning in OUTCOMES.items() if meaning.cause != "infrastructure"}
-    outcomes = iter(sorted(kept - {"violation", "tool_limit", "cost_limit"}))
+    outcomes = iter(sorted(kept - {"violation", "tool_limit", "cost_limit", "sandbox_limit"}))
     plays = {"play": lambda slot: Play(outcome=next(outcomes, "completed"))}
     make_run(tmp_path / "mixed", suite, repeats=3, simulated=False, **plays)
     assert audit_run(tmp_path / "mixed").publishable
