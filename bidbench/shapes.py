@@ -4,6 +4,7 @@ So a slip in our own code is never taken for the other program's fault.
 """
 
 import json
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import orjson
@@ -49,3 +50,14 @@ def optional(holder: object, key: str, kind: type[T]) -> T:
 def objects(holder: object, key: str) -> list[dict[str, Any]]:
     """A list of objects that may be absent."""
     return [shaped(item, dict) for item in optional(holder, key, list)]
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Every string among its values, however deep."""
+    todo = [value]
+    while todo:
+        item = todo.pop()
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, dict | list):
+            todo += item.values() if isinstance(item, dict) else item

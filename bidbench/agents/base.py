@@ -92,6 +92,8 @@ class Agent(ABC):
     usual_efforts: tuple[str, ...] = ()
     # Variables that can hold a credential, the preferred one first, and how its values begin.
     credentials: Mapping[str, str]
+    # Where in its home it looks for skills. None if `launch_as_shipped` takes no profile.
+    skills_folder: str | None = None
     # The key in a tool call's `_meta` that holds the provider's id for the call.
     call_id_key: str | None = None
     # The `structuredContent` of every result, for a CLI that needs one and never shows it.

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
+from bidbench.agents.profiles import for_claude_code
 from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.anthropic import Anthropic
@@ -97,6 +98,7 @@ class ClaudeCode(Agent, Console):
             "ANTHROPIC_AUTH_TOKEN": "",
         }
     )
+    skills_folder = ".claude/skills"
     call_id_key = "claudecode/toolUseId"
 
     def traits(self, version: str) -> Traits:
@@ -145,7 +147,7 @@ class ClaudeCode(Agent, Console):
         if brief.system_prompt:
             files[".claude/added.txt"] = brief.system_prompt
             options.append(f"--append-system-prompt-file={brief.home / '.claude/added.txt'}")
-        return Launch((*brief.program.argv, *_PIPED, *options), env, files)
+        return for_claude_code(brief, Launch((*brief.program.argv, *_PIPED, *options), env, files))
 
     def console(self, brief: Brief) -> Console:
         return _WithBackgroundWork(self) if brief.workspace else self

@@ -10,6 +10,7 @@ from typing import Any
 
 from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
 from bidbench.agents.install import output_of
+from bidbench.agents.profiles import for_codex, listed_by_codex
 from bidbench.agents.rpc import RpcConsole, notification, request
 from bidbench.errors import InputError
 from bidbench.gateway.protocol import Protocol
@@ -97,6 +98,7 @@ class Codex(Agent):
     default_version = "0.177.4"
     efforts = ("low", "medium", "high", "xhigh", "max")
     credentials = MappingProxyType({"OPENAI_API_KEY": "sk-"})
+    skills_folder = ".agents/skills"
     call_id_key = "callId"
 
     def traits(self, version: str) -> Traits:
@@ -139,7 +141,8 @@ class Codex(Agent):
         }
         if brief.system_prompt:
             config["developer_instructions"] = brief.system_prompt
-        return _app_server(brief, config, {})
+        files, servers = for_codex(brief)
+        return _app_server(brief, config | servers, files)
 
     def console(self, brief: Brief) -> Console:
         # A sub-agent begins from its parent's stored history.
@@ -188,6 +191,9 @@ class _CodexOnTheWire:
 
     def is_argument_error(self, shown: ShownResult) -> bool:
         return _UNREADABLE.fullmatch(shown.text) is not None
+
+    def listed_by_name(self, body: Any) -> list[str]:
+        return listed_by_codex(body)
 
     def conversation(self, headers: Mapping[str, str], body: Any) -> str:
         if '"request_kind":"compaction"' in headers.get("x-codex-turn-metadata", ""):

@@ -12,6 +12,7 @@ from types import MappingProxyType
 from typing import Any
 
 from bidbench.agents.base import Agent, Brief, Console, Launch, Notice, Program
+from bidbench.agents.profiles import for_gemini
 from bidbench.agents.rpc import RpcConsole, request
 from bidbench.errors import InputError
 from bidbench.gateway.protocol import Protocol
@@ -83,6 +84,7 @@ class Gemini(Agent):
     efforts = ("minimal", "low", "medium", "high")
     usual_efforts = ("low", "medium", "high")
     credentials = MappingProxyType({"GEMINI_API_KEY": "AIza"})
+    skills_folder = ".gemini/skills"
     # Without this it parses a result's text as JSON, and fails on a number or a list.
     structured_content = MappingProxyType({})
 
@@ -131,9 +133,8 @@ class Gemini(Agent):
         settings = _COMMON_SETTINGS | {"modelConfigs": {"customOverrides": overrides}}
         if not setting.web_search:
             settings["tools"] = {"exclude": ["google_web_search", "web_fetch"]}
-        files = {".gemini/settings.json": json.dumps(settings)}
-        if brief.system_prompt:
-            files[".gemini/GEMINI.md"] = brief.system_prompt
+        files, servers = for_gemini(brief)
+        files[".gemini/settings.json"] = json.dumps(settings | servers)
         return _acp_server(brief, {}, files, "--approval-mode=yolo")
 
     def console(self, brief: Brief) -> Console:

@@ -7,6 +7,7 @@ from bidbench.environments import environments_of
 from bidbench.ledger.events import Entry, Prompt, Request
 from bidbench.ledger.transcript import Replied, Said, Transcript
 from bidbench.replay.result import Replay
+from bidbench.shapes import texts_in
 from bidbench.suite.caller import read_line, scripted_line
 from bidbench.suite.case import Case
 from bidbench.suite.prompts import Prompts
@@ -39,21 +40,11 @@ class Given:
         """A CLI may put text of its own around it, in whichever field its provider has for it."""
         requests = (e for e in _agent_events(evidence.entries) if isinstance(e, Request))
         first = next(requests, None) if evidence.replayed.summary.responses else None
-        return first is not None and not any(self._system in text for text in _texts(first.body))
+        return first is not None and not any(self._system in text for text in texts_in(first.body))
 
 
 def _agent_events(entries: Sequence[Entry]) -> Iterator[object]:
     return (entry.event for entry in entries if entry.lane == "agent")
-
-
-def _texts(value: object) -> Iterator[str]:
-    todo = [value]
-    while todo:
-        item = todo.pop()
-        if isinstance(item, str):
-            yield item
-        elif isinstance(item, dict | list):
-            todo += item.values() if isinstance(item, dict) else item
 
 
 def _caller_lines(case: Case, replayed: Replay) -> list[str]:

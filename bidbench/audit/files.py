@@ -8,7 +8,15 @@ from pathlib import Path
 from bidbench.audit.findings import Findings
 from bidbench.clutter import without_clutter
 from bidbench.ledger.blobs import blob_file
-from bidbench.ledger.folder import LEDGER, PENDING, REPORT, RunFolder, case_file, evidence_file
+from bidbench.ledger.folder import (
+    LEDGER,
+    PENDING,
+    REPORT,
+    RunFolder,
+    case_file,
+    evidence_file,
+    profile_file,
+)
 from bidbench.ledger.records import Sealing
 from bidbench.ledger.writer import is_live
 
@@ -31,10 +39,12 @@ def check_files(run: RunFolder, found: Findings) -> None:
             found.fault(name, "a link or special file, where a run has only plain files")
     known = {LEDGER, *map(case_file, run.manifest.cases), *map(evidence_file, run.started)}
     known |= {record.file for record in run.of_kind(Sealing)}
-    for digest in sorted(run.blobs):
-        known.add(blob_file(digest))
+    named = {blob_file(digest): digest for digest in sorted(run.blobs)}
+    named |= {profile_file(digest): digest for digest in run.manifest.config.profiles}
+    for file, digest in named.items():
+        known.add(file)
         with found.reading():
-            run.read(blob_file(digest), digest)
+            run.read(file, digest)
     # An attempt's blobs are listed when it is sealed, and the audit names an unsealed attempt.
     strays = sorted(names - known)
     if any(map(_BLOB.fullmatch, strays)) and (run.schedule.unsealed() or is_live(run)):

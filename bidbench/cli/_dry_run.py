@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bidbench.controller import outlook
 from bidbench.controller.plan import Plan
+from bidbench.replay.set_up import usable_parts
 from bidbench.replay.terms import SHIPPED
 from bidbench.report.words import about, usd
 from bidbench.text import count, some
@@ -32,6 +33,11 @@ def describe(
     for s in config.settings:
         unpriced = "" if s.prices else " (no prices, so its cost will be unknown)"
         yield f"  {s.name}: {s.model} at effort {s.effort} on {s.agent} {s.version}{unpriced}"
+        if s.instructions:
+            yield f"    with instructions of {count(len(s.instructions), 'character')}"
+        if s.profile:
+            parts = ["CLAUDE.md or AGENTS.md"] * bool(s.profile.memory) + usable_parts(s.profile)
+            yield f"    with the profile {s.profile.name}: {some(parts)}"
     for shipped in sorted({prompts.rules == SHIPPED for prompts in plan.prompts.values()}):
         most = config.workspace_budgets if shipped else config.budgets
         cost = f", {usd(config.workspace_budgets.cost_usd)} an attempt" if shipped else ""

@@ -17,9 +17,11 @@ from bidbench.controller.machine import open_machine
 from bidbench.controller.pool import Pool
 from bidbench.controller.preflight import canary_store
 from bidbench.controller.preflight.admission import Admission
+from bidbench.controller.preflight.set_up_canary import samples_of
 from bidbench.controller.recovery import recover
 from bidbench.controller.resolve import Endpoints, Installs, scripted_endpoints
 from bidbench.controller.rounds import run_in_rounds
+from bidbench.controller.set_ups import unpack_profiles
 from bidbench.controller.spending import purse_of
 from bidbench.errors import BidbenchError, StoppedError, first_error
 from bidbench.isolation import Backend
@@ -143,8 +145,9 @@ class Campaign:
         opening = open_machine(setup.backend, self._purse, [self._run.path.parent, *hidden])
         machine, format = await stack.enter_async_context(opening), self._run.manifest.format
         say(f"Checking the sandbox ({setup.backend.name}) and the tools.")
-        rules = self._canary_rules()
-        return [LocalHost(machine, setup.backend, setup.config, setup.installs, format, rules)]
+        unpack_profiles(self._run, say)
+        checks = self._canary_rules(), samples_of(self._run.cases.values())
+        return [LocalHost(machine, setup.backend, setup.config, setup.installs, format, *checks)]
 
     def _canary_rules(self) -> list[str]:
         """Another package's rules have our tools, and so the strict canary."""

@@ -10,6 +10,7 @@ from typing import Protocol
 from bidbench.controller.machine import Job, LocalAttempt, Machine
 from bidbench.controller.preflight.canary import CanaryResult, scripted_canaries
 from bidbench.controller.preflight.probe import ProbeResult, probe_each_provider
+from bidbench.controller.preflight.set_up_canary import PLAIN_CASE, set_up_canaries
 from bidbench.controller.resolve import Endpoints, Installs, ResolvedSetting, resolve
 from bidbench.gateway.wire import Sink
 from bidbench.isolation import Backend
@@ -92,9 +93,10 @@ class LocalHost:
         installs: Installs,
         format: int,
         rules: Sequence[str] = (STRICT,),
+        samples: Sequence[Case] = (PLAIN_CASE,),
     ) -> None:
-        """It has a canary under each of `rules`."""
-        self._rules = rules
+        """It has a canary under each of `rules`, and tries each set-up in each of `samples`."""
+        self._rules, self._samples = rules, samples
         self.name: str | None = None
         self.cpus, self.is_local = 1.0, True
         self.lost: str | None = None
@@ -106,6 +108,9 @@ class LocalHost:
     async def check(self, variables: Mapping[str, str], private: Sequence[Path]) -> HostCheck:
         canaries = await scripted_canaries(
             self._machine, self._config, self._installs, variables, private, self._rules
+        )
+        canaries += await set_up_canaries(
+            self._machine, self._config, self._installs, variables, self._samples
         )
         return HostCheck(platform_name(), self._backend, canaries)
 

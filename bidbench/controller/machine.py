@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import anyio
@@ -115,9 +115,8 @@ class Machine:
             caller = None
             async with self._launching:
                 began = time.monotonic()
-                await stack.enter_async_context(
-                    agent.launched(sandboxes, prompts.system, prompts.task)
-                )
+                system = job.agent.setting.system_prompt(prompts.system)
+                await stack.enter_async_context(agent.launched(sandboxes, system, prompts.task))
                 startup_s = round(time.monotonic() - began, 6)
                 if job.caller and prompts.caller:
                     caller = AgentProcess(job.caller, [], "caller", upstream)
@@ -130,6 +129,7 @@ class Machine:
         case: Case,
         enough: Callable[[Referee], object] = lambda referee: False,
         tmp_files: Mapping[str, str] | None = None,
+        with_set_up: bool = False,
     ) -> Answered:
         """The one way to ask a model outside a scored attempt: for a probe, a canary or a draft.
 
@@ -140,6 +140,8 @@ class Machine:
             await wire.changes.until(lambda: enough(wire.referee))
             wire.stop(because("heard_enough"))
 
+        if not with_set_up:
+            setting = replace(setting, setting=setting.setting.without_set_up())
         job, encoder = Job(case, prompts_for(case, setting.budgets), setting), Encoder()
         lines: list[bytes] = []
         async with self.prepare(job) as attempt, anyio.create_task_group() as group:

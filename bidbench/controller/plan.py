@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bidbench.agents import find_agent
 from bidbench.controller.models import config_for_models, with_listed_prices
+from bidbench.controller.set_ups import check_profiles
 from bidbench.environments import prompts_for
 from bidbench.errors import InputError
 from bidbench.ledger.extension import order_of_attempts
@@ -71,6 +72,7 @@ def make_plan(choices: Choices) -> Plan:
     cases = load_cases(suite or BUNDLED, choices.cases, choices.tags, choices.limit, config.seed)
     if (size := len(config.settings) * len(cases) * config.repeats) > MAX_ATTEMPTS:
         raise InputError(f"--repeats: {size:,} attempts pass the limit of {MAX_ATTEMPTS:,} a run.")
+    check_profiles(config, cases)
     if not any(case.has_model_caller for case in cases):
         config = config.model_copy(update={"caller": None})
     if not _has_rubric(suite or BUNDLED, cases):

@@ -57,6 +57,10 @@ def case_file(case_id: str) -> str:
     return f"cases/{case_id}.json"
 
 
+def profile_file(digest: str) -> str:
+    return f"profiles/{digest}.tar"
+
+
 def evidence_file(attempt: str) -> str:
     return f"evidence/{attempt}.jsonl"
 

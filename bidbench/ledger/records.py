@@ -41,6 +41,8 @@ class Summary(Frozen):
     waited_s: float = 0
     # The most that the provider can bill, which --max-cost counts. Format 1 did not store it.
     most_usd: float | None = None
+    # The calls that went to each part of the setting's profile, such as "skill pdf", if any did.
+    uses: dict[str, int] = {}
     # A caller that was played by a model. Nothing of it is in the figures above.
     caller: "Summary | None" = None
 

@@ -24,11 +24,13 @@ from bidbench.ledger.folder import (
     case_file,
     evidence_file,
     ledger_of,
+    profile_file,
 )
 from bidbench.ledger.manifest import FORMAT, Manifest
 from bidbench.ledger.records import Created, Record, Repaired, Sealing, Upgraded
 from bidbench.model import Frozen
 from bidbench.suite.case import Case
+from bidbench.suite.profile.archive import kept_archive
 from bidbench.suite.prompts import Prompts
 
 
@@ -145,6 +147,8 @@ def create_run(path: Path, manifest: Manifest, cases: Mapping[str, bytes]) -> No
         _lock(file, path)
         (path / "evidence").mkdir()
         _write_files({path / case_file(case_id): data for case_id, data in cases.items()})
+        for digest in manifest.config.profiles:
+            _write_file(path / profile_file(digest), kept_archive(digest))
         data = as_json(manifest)
         _write_file(path / MANIFEST, data)
         _write_all(file, Chain().line(Created(file=MANIFEST, sha256=sha256(data).hexdigest())))

@@ -139,6 +139,10 @@ class Api(ABC):
         """Whether this is the CLI's own refusal of a call's arguments. For an adapter, too."""
         return False
 
+    def listed_by_name(self, body: Any) -> list[str]:
+        """Skills and tools that a request names for the model to look up. For an adapter, too."""
+        return []
+
     def reset_s(self, headers: Mapping[str, str], body: str) -> float | None:
         """How long an error asks us to wait."""
         if re.fullmatch(r"\d{1,12}(\.\d+)?", milliseconds := headers.get("retry-after-ms", "")):

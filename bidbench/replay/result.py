@@ -11,6 +11,7 @@ from bidbench.ledger.transcript import Lane, Transcript
 from bidbench.reasons import because
 from bidbench.replay.referee import Referee
 from bidbench.replay.rules import Ending
+from bidbench.replay.set_up import uses
 from bidbench.replay.terms import Terms, terms_of
 
 
@@ -83,6 +84,7 @@ def _summary(referee: Referee) -> Summary:
         "tool_calls": sum(turn.tool_calls for turn in turns),
         "elapsed_s": referee.so_far.elapsed_s if complete else None,
         "reset_s": ending.reset_s,
+        "uses": uses(referee.terms.setting.profile, referee.conversations.steps),
         "waited_s": referee.meter.waited_s(referee.so_far.now_s),
     }
     return Summary.model_validate(fields | referee.meter.totals(complete))

@@ -57,7 +57,8 @@ def terms_for_checks(manifest: Manifest, setting_name: str, rules: str = STRICT)
     """Those of a probe or a canary."""
     terms = terms_of(manifest, setting_name, rules)["agent"]
     resending = terms.resending and terms.resending.for_checks()
-    return replace(terms, budgets=terms.budgets.for_checks(), resending=resending)
+    setting, budgets = terms.setting.without_set_up(), terms.budgets.for_checks()
+    return replace(terms, setting=setting, budgets=budgets, resending=resending)
 
 
 def terms_of(manifest: Manifest, setting_name: str, rules: str = STRICT) -> dict[Lane, Terms]:

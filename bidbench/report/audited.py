@@ -15,6 +15,7 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
 from bidbench.report.failures import flagged_notice, judged_notice
+from bidbench.report.set_ups import changed_set_ups
 from bidbench.report.tables import SIMULATED, caveats, unfinished_notice
 from bidbench.stats.figures import Completion, Figures, completion_of, figures_of
 from bidbench.stats.pairs import Contender
@@ -158,7 +159,9 @@ def unequal_terms(runs: Sequence[Audited]) -> list[str]:
     configs = [run.folder.manifest.config for run in runs]
     budgets = {(config.budgets, config.workspace_budgets) for config in configs}
     tiers = {(s.model, s.prices.tiers) for c in configs for s in c.settings if s.prices}
+    changed = changed_set_ups([s for config in configs for s in config.settings])
     found = {
+        f"The runs gave {some(changed)} different instructions or profiles.": bool(changed),
         "The runs had different budgets.": len(budgets) > 1,
         "One model was given two sets of prices.": len(tiers) > len({model for model, _ in tiers}),
         "The runs' graders were compared by file name only, as a salt or a suite is not at hand.": (

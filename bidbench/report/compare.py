@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import combinations, product
+from itertools import product
 from pathlib import Path
 
 from bidbench.errors import InputError
@@ -17,6 +17,7 @@ from bidbench.report.audited import (
     unequal_terms,
 )
 from bidbench.report.recommended import next_step_text
+from bidbench.report.set_ups import usual_pairs
 from bidbench.report.tables import Cell, TextTable
 from bidbench.report.words import NONE, percent, points, seconds, signed, span, usd
 from bidbench.stats import comparisons, luck, measures
@@ -108,7 +109,9 @@ def _pairs(
     old: Audited, new: Audited, baseline: str | None, candidate: str | None
 ) -> list[tuple[Figures, Figures]]:
     if old is new and baseline is None and candidate is None:
-        return list(combinations(old.settings, 2))
+        named = {s.name: s for s in old.settings}
+        settings = [s for s in old.folder.manifest.config.settings if s.name in named]
+        return [(named[a], named[b]) for a, b in usual_pairs(settings)]
     sides = _chosen(old, baseline, "--baseline"), _chosen(new, candidate, "--candidate")
     every = [(a, b) for a, b in product(*sides) if a is not b]
     namesakes = [(a, b) for a, b in every if a.name == b.name]

@@ -6,6 +6,7 @@ from math import isclose
 from statistics import fmean
 from urllib.parse import urlencode
 
+from bidbench.report.set_ups import USE_HEADER, USE_NOTE, never_used, use_rows
 from bidbench.report.words import NONE, brier, number, percent, seconds, spaced, span, usd
 from bidbench.stats.figures import CAUSES, Completion, Figures, tier_order
 from bidbench.stats.forecasts import FORECAST_KINDS, Forecast
@@ -65,6 +66,7 @@ def unfinished_notice(progress: Completion) -> str:
 
 def caveats(settings: Sequence[Figures]) -> Iterator[str]:
     """What sets some settings' figures apart from the rest."""
+    yield from never_used(settings)
     if lost := [f"{s.lost:,} in {s.label}" for s in settings if s.lost]:
         yield (
             f"Attempts lost to the provider, this machine or a grader: {some(lost)}. They score 0, "
@@ -220,6 +222,7 @@ def _reliability(settings: Sequence[Figures]) -> TextTable:
 
 
 def _apart(settings: Sequence[Figures]) -> Iterator[TextTable]:
+    yield TextTable("Set-ups", USE_HEADER, use_rows(settings), USE_NOTE, prose=True)
     yield TextTable(
         "Blocked cases",
         ("Setting", "Score", "Passed"),

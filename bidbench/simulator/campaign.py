@@ -16,8 +16,9 @@ from bidbench.grading.text.grader import NO_ANSWER
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.simulator.scenario import scripted_reply
-from bidbench.simulator.script import SHELL, Reply, SeenRequest, obedient
+from bidbench.simulator.script import SHELL, SKILL, Reply, SeenRequest, obedient
 from bidbench.suite.case import Case
+from bidbench.suite.profile import Profile
 
 _EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
 _HARDNESS = {"basic": 0.1, "standard": 0.4, "expert": 1.4, "stress": 1.3, "frontier": 2.0}
@@ -38,6 +39,7 @@ class RunPlayer:
         self._faulted: set[str] = set()
         self._slots = run.schedule.slots
         self._efforts = {setting.name: setting.effort for setting in run.manifest.config.settings}
+        self._profiles = {s.name: s.profile for s in run.manifest.config.settings}
         # A case is loaded when it is first played, so that a large suite starts at once.
         self._examples = cache(lambda id: _examples(frozen_key(run, run.read_case(id), suite)))
 
@@ -72,7 +74,8 @@ class RunPlayer:
     def _solve(self, exchange: SeenRequest, slot: Slot, mistake: random.Random | None) -> Reply:
         case, examples = self._run.read_case(slot.case), self._examples(slot.case)
         if case.workspace:
-            return _work(exchange, Examples() if mistake else examples)
+            reply = _work(exchange, Examples() if mistake else examples)
+            return _with_a_skill(reply, self._profiles[slot.setting], slot)
         room = self._run.manifest.config.budgets.tool_calls - 1
         reads = tuple(("read_source", {"id": id}) for id in list(case.sources)[: max(1, room)])
         moves = [Reply("I'll read the sources first.", reads)] if reads else []
@@ -129,6 +132,14 @@ def _work(exchange: SeenRequest, examples: Examples) -> Reply:
         return Reply(examples.answer or ("Done." if command else "I found nothing to change."))
     line = f"bash -c {shlex.quote(command)}" if command else "ls"
     return Reply("I'll use the shell.", ((SHELL, {"command": line}),))
+
+
+def _with_a_skill(reply: Reply, profile: Profile | None, slot: Slot) -> Reply:
+    """Most attempts load one, which makes no difference to their work."""
+    rng = random.Random(f"skill {slot[1:]}")
+    if not (reply.calls and profile and profile.skills) or rng.random() < 0.25:
+        return reply
+    return replace(reply, calls=((SKILL, {"name": rng.choice(profile.skills).name}), *reply.calls))
 
 
 def _no_answer(case: Case) -> str:

@@ -11,6 +11,8 @@ from bidbench.replay.api import ParsedRequest
 CANARY_CALLS = "Calls: "
 # A call of this name, with a `command`, goes to whichever shell the CLI offers.
 SHELL = "shell"
+# One of this name, with a `name`, loads that skill in whichever way the CLI has.
+SKILL = "load_skill"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from bidbench.replay.api import ParsedRequest
-from bidbench.simulator.script import SHELL
+from bidbench.simulator.script import SHELL, SKILL
 
 # Codex's tool that takes a script in place of arguments, and calls the others from it.
 SCRIPT_TOOL = "exec"
@@ -15,6 +15,8 @@ _ToolCall = tuple[str, dict[str, Any] | str]
 def as_offered(call: _ToolCall, asked: ParsedRequest) -> _ToolCall:
     """Any other call stays as it is."""
     name, arguments = call
+    if name == SKILL and not isinstance(arguments, str):
+        return _skill_call(arguments["name"], asked)
     if name != SHELL or isinstance(arguments, str) or "command" not in arguments:
         return call
     command = arguments["command"]
@@ -34,3 +36,11 @@ def as_offered(call: _ToolCall, asked: ParsedRequest) -> _ToolCall:
         "  text(result.output);\n"
         "}"
     )
+
+
+def _skill_call(name: str, asked: ParsedRequest) -> _ToolCall:
+    if "Skill" in asked.tools:
+        return "Skill", {"skill": name}
+    if "activate_skill" in asked.tools:
+        return "activate_skill", {"name": name}
+    return as_offered((SHELL, {"command": f"cat /profile/skills/{name}/SKILL.md"}), asked)

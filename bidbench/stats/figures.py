@@ -13,6 +13,7 @@ from bidbench.stats.intervals import Interval, cost_interval, median_interval
 from bidbench.stats.judge import JudgeFigures, judge_figures
 from bidbench.stats.measures import Cost, Reliability, Score, grouped, score_of
 from bidbench.stats.rows import Row
+from bidbench.stats.set_ups import SetUpFigures, set_up_figures
 from bidbench.stats.stopping import rule_tails
 from bidbench.suite.config import Setting
 
@@ -107,6 +108,8 @@ class Figures:
     caller: CallerFigures | None
     model_judged: bool
     judge: JudgeFigures | None
+    # None without instructions or a profile.
+    set_up: SetUpFigures | None = None
 
 
 def figures_of(run: RunFolder, rows: Sequence[Row], prefix: str = "") -> list[Figures]:
@@ -197,6 +200,7 @@ def _figures(
         caller=_caller(begun),
         model_judged=any(row.model_judged for row in begun),
         judge=judge_figures(begun),
+        set_up=set_up_figures(setting, begun),
     )
 
 

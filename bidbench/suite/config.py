@@ -14,6 +14,8 @@ from bidbench.model import Frozen, validate
 from bidbench.paths import BUNDLED
 from bidbench.suite.case import Word
 from bidbench.suite.prices import Prices
+from bidbench.suite.profile import Profile
+from bidbench.suite.set_up import SET_UP, read_set_ups
 
 DEFAULT_CONFIG = "claude-haiku-5-5"
 # The effort of a model that has no such control: none is asked for and none is checked.
@@ -91,6 +93,19 @@ class Subject(Frozen):
     # What a CLI in a workspace may also use: models by name, and the provider's web search.
     other_models: dict[_Name, OtherModel] = {}
     web_search: Annotated[bool, Field(strict=True)] = False
+    # Its set-up. In a config they may be {file = ...}, and the name of a folder.
+    instructions: str | None = None
+    profile: Profile | None = None
+
+    @property
+    def has_set_up(self) -> bool:
+        return bool(self.instructions or self.profile)
+
+    def without_set_up(self) -> Self:
+        return self.model_copy(update=dict.fromkeys(SET_UP))
+
+    def system_prompt(self, of_case: str) -> str:
+        return "\n\n".join(filter(None, [of_case, self.instructions]))
 
 
 class Setting(Subject):
@@ -135,6 +150,11 @@ class Config(Frozen):
         """Every setting that needs a CLI and a provider."""
         return (*self.settings, *filter(None, (self.caller, self.judge)))
 
+    @property
+    def profiles(self) -> dict[str, Profile]:
+        """One for each archive, by its digest."""
+        return {s.profile.sha256: s.profile for s in self.settings if s.profile}
+
     def with_each_setting(self, change: Callable[[Setting], Setting]) -> "Config":
         settings, caller = tuple(map(change, self.settings)), self.caller and change(self.caller)
         judge = self.judge and change(self.judge)
@@ -151,7 +171,8 @@ def config_file(name: str) -> Path:
 
 
 def load_config(file: Path) -> Config:
-    return config_from(read_toml(file), file)
+    read_set_ups(table := read_toml(file), file)
+    return config_from(table, file)
 
 
 def config_from(table: dict[str, Any], file: Path | str) -> Config:
@@ -167,10 +188,12 @@ def config_from(table: dict[str, Any], file: Path | str) -> Config:
         entries = [_entry(shared, own, f"{file}: models.{n}") for n, own in enumerate(listed)]
     else:
         raise InputError(f"{file}: models: write each model as a [[models]] table.")
-    first = entries[0].model_dump(exclude={"label"})
+    first = entries[0].model_dump(exclude={"label", *SET_UP})
     resolved: dict[str, object] = {"settings": _settings(entries, file)}
     for role in (CALLER, JUDGE):
-        entry = _entry(first, table.pop(role, {}), f"{file}: {role}")
+        if isinstance(own := table.pop(role, {}), dict) and (given := own.keys() & SET_UP):
+            raise InputError(f"{file}: {role}.{min(given)}: only a model under test has this.")
+        entry = _entry(first, own, f"{file}: {role}")
         resolved[role] = entry.setting(role, entry.efforts[0])
     return validate(Config, table | resolved, file)
 

@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -119,12 +120,19 @@ async def scripted_canaries(
     private: Sequence[Path],
     rules: Sequence[str] = (STRICT,),
 ) -> list[CanaryResult]:
+    async with scripted_settings(config, installs, variables) as settings:
+        return await canaries(machine, settings, private, rules)
+
+
+@asynccontextmanager
+async def scripted_settings(
+    config: Config, installs: Installs, variables: Mapping[str, str]
+) -> AsyncIterator[list[ResolvedSetting]]:
     async with serve(obedient) as url:
         resolved = resolve(config, installs, scripted_endpoints(config, url, variables))
         # Nothing is paid for these, so they take nothing from --max-cost.
         unpriced = (s.model_copy(update={"prices": None}) for s in config.settings)
-        free = [replace(resolved[setting.name], setting=setting) for setting in unpriced]
-        return await canaries(machine, free, private, rules)
+        yield [replace(resolved[setting.name], setting=setting) for setting in unpriced]
 
 
 def require_passed(results: Sequence[CanaryResult]) -> None:

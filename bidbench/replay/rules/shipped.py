@@ -12,7 +12,7 @@ from bidbench.ledger.transcript import MAIN
 from bidbench.reasons import Reason, because
 from bidbench.replay.api import ParsedRequest
 from bidbench.replay.exchange import Exchange
-from bidbench.replay.rules import Ending, NewRequest, Rules, SoFar, budgets, responses
+from bidbench.replay.rules import Ending, NewRequest, Rules, SoFar, budgets, responses, set_up
 from bidbench.replay.terms import SHIPPED
 from bidbench.suite.config import NO_EFFORT, WorkspaceBudgets
 
@@ -115,7 +115,7 @@ def finished(so_far: SoFar, stop: events.Stop) -> Ending | None:
 RULES = Rules(
     name=SHIPPED,
     on_event=[budgets.deadline],
-    on_arrival=[responses_of_all, cost],
+    on_arrival=[responses_of_all, cost, set_up.arrives_whole],
     on_request=[begins_as_configured],
     on_shown_result=[budgets.calls_run_by_cli],
     on_sending=[],

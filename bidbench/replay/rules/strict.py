@@ -11,6 +11,7 @@ from bidbench.replay.rules import (
     SoFar,
     budgets,
     responses,
+    set_up,
 )
 from bidbench.replay.terms import STRICT
 from bidbench.suite.config import NO_EFFORT
@@ -119,7 +120,7 @@ def result_fits(so_far: SoFar, ran: Ran) -> Ending | None:
 RULES = Rules(
     name=STRICT,
     on_event=[budgets.deadline],
-    on_arrival=[nothing_after_the_turn, one_at_a_time],
+    on_arrival=[nothing_after_the_turn, one_at_a_time, set_up.arrives_whole],
     on_request=[history_kept, prompt_as_given, setting_as_configured, a_result_for_each_call],
     on_shown_result=[old_result_unchanged, budgets.calls_run_by_cli, new_result_from_the_bridge],
     on_sending=[budgets.responses],
