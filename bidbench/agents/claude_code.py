@@ -14,7 +14,7 @@ from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.anthropic import Anthropic
 from bidbench.gateway.providers.bedrock import BEARER_VARIABLE, Bedrock
 from bidbench.ledger.manifest import Traits
-from bidbench.ledger.transcript import MAIN, SUB_AGENT
+from bidbench.ledger.transcript import COMPACTION, MAIN, SIDE, SUB_AGENT
 from bidbench.shapes import MalformedError, field, parse
 from bidbench.suite.config import NO_EFFORT, Setting, Subject
 
@@ -178,10 +178,10 @@ class ClaudeCode(Agent, Console):
 
 class _HintHeaders:
     def conversation(self, headers: Mapping[str, str], body: Any) -> str:
-        kind = headers.get("x-claude-code-request-class", "other")
+        kind = headers.get("x-claude-code-request-class", "")
         if kind == "subagent":
             return f"{SUB_AGENT} {headers.get('x-claude-code-agent-id', '')}"
-        return MAIN if kind == "main" else kind
+        return {"main": MAIN, "compaction": COMPACTION}.get(kind, SIDE)
 
 
 class _WithBackgroundWork(Console):

@@ -17,7 +17,7 @@ from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.openai import OpenAI
 from bidbench.ledger.manifest import Traits
-from bidbench.ledger.transcript import COMPACTION, MAIN, SUB_AGENT
+from bidbench.ledger.transcript import COMPACTION, MAIN, SIDE, SUB_AGENT
 from bidbench.replay.api import ShownResult
 from bidbench.shapes import MalformedError, field, objects, optional, parse_exactly
 from bidbench.suite.config import NO_EFFORT, Subject
@@ -200,7 +200,7 @@ class _CodexOnTheWire:
             return COMPACTION
         if "x-openai-subagent" in headers:
             return f"{SUB_AGENT} {headers.get('thread-id', '')}"
-        return MAIN if "thread-id" in headers else "other"
+        return MAIN if "thread-id" in headers else SIDE
 
 
 class _AppServer(RpcConsole):

@@ -19,7 +19,7 @@ from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.providers import provider_for
 from bidbench.gateway.providers.google import Google
 from bidbench.ledger.manifest import Traits
-from bidbench.ledger.transcript import MAIN, SUB_AGENT
+from bidbench.ledger.transcript import MAIN, SIDE, SUB_AGENT
 from bidbench.replay.api import ShownResult
 from bidbench.shapes import field, objects
 from bidbench.suite.config import NO_EFFORT, Subject
@@ -184,7 +184,7 @@ class _GeminiOnTheWire:
         if "complete_task" in tools:
             task = json.dumps(objects(body, "contents")[:1])
             return f"{SUB_AGENT} {sha256(task.encode()).hexdigest()[:16]}"
-        return MAIN if tools else "other"
+        return MAIN if tools else SIDE
 
 
 def _error_content(text: str) -> object:

@@ -100,11 +100,15 @@ class AgentProcess:
         replies = (step for step in steps[first_step:] if isinstance(step, Replied))
         return "\n\n".join(reply.text for reply in replies if reply.text)
 
-    async def leave_workplace(self) -> None:
-        """End the CLI and all that it started, so that what it has left holds still."""
+    async def leave_workplace(self) -> bool:
+        """End the CLI and all that it started. Returns False if its box went with them."""
         if self._place:
             self._child.kill()
-            await self._child.wait()
+            try:
+                await self._child.wait()
+            except SandboxError:
+                return False
+        return True
 
     @asynccontextmanager
     async def launched(

@@ -65,8 +65,9 @@ class LocalAttempt:
         try:
             await converse(self.job.prompts.task, self.job.case.caller, self.agent.say, self._tell)
             await self.agent.wire.quiet()
-            await self.agent.leave_workplace()
-            for environment, left in (await self.environments.left(self.agent.box.home)).items():
+            has_box = await self.agent.leave_workplace()
+            found = await self.environments.left(self.agent.box.home) if has_box else {}
+            for environment, left in found.items():
                 self.agent.wire.note(events.State(environment, left))
             for wire in reversed(wires):
                 if wire.prompted:

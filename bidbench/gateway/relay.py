@@ -21,6 +21,7 @@ from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.upstream import Upstream
 from bidbench.gateway.wire import Wire
 from bidbench.ledger import events
+from bidbench.ledger.transcript import MAIN, SIDE
 from bidbench.reasons import because
 from bidbench.replay.exchange import Exchange
 from bidbench.shapes import MalformedError, parse_exactly
@@ -77,11 +78,11 @@ class Relay:
                 parsed = protocol.with_output_limit(parsed, wire.terms.budgets.output_tokens)
             if parsed is not given:
                 body = json.dumps(parsed, separators=(",", ":")).encode()
-            named = protocol.conversation(request.headers, parsed) if cli_leads else events.MAIN
+            named = protocol.conversation(request.headers, parsed) if cli_leads else MAIN
             wire.note(events.Request(id, named[:_LONGEST_NAME], path, parsed, len(body)))
         except MalformedError:
             if cli_leads:
-                wire.note(events.Request(id, "other", path, None))
+                wire.note(events.Request(id, SIDE, path, None))
             else:
                 wire.stop(because("request_not_json"))
         if why := wire.referee.turned_away.get(id):

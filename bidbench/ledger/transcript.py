@@ -10,6 +10,8 @@ WORLD = "world"
 MAIN = "main"
 # That of a request to summarise the main one, and how a sub-agent's begins.
 COMPACTION, SUB_AGENT = "compaction", "sub-agent"
+# That of any other request, from one of the CLI's tools or from a command.
+SIDE = "side request"
 
 
 @dataclass(frozen=True)

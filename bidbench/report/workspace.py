@@ -79,7 +79,7 @@ def sender_names(transcript: Transcript) -> dict[str, str]:
     """By conversation. The main agent needs none."""
     found = dict.fromkeys(s.conversation for s in transcript.steps if isinstance(s, Replied))
     helpers = [name for name in found if name.startswith(SUB_AGENT)]
-    names = {name: "Side request" if name == "other" else name.capitalize() for name in found}
+    names = {name: name.capitalize() for name in found}
     return names | {MAIN: ""} | {name: f"Sub-agent {n}" for n, name in enumerate(helpers, 1)}
 
 

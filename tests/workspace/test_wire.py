@@ -4,12 +4,14 @@ import json
 import shlex
 
 import pytest
+from aiohttp import web
 
 from bidbench.ledger.transcript import Ran, Replied
+from bidbench.simulator import server
 from bidbench.simulator.script import Reply
 from bidbench.suite.config import OtherModel
 from bidbench.suite.prices import Prices
-from tests.live import KEY
+from tests.live import KEY, in_order
 from tests.workspace.desk import DONE, SETTINGS, SOLVE, kept_case, left, outputs, shell, work
 
 DEAR = Prices(source="made up", tiers=[{"input": 1000, "output": 1000}])
@@ -62,7 +64,7 @@ def message(model=SETTINGS["claude-code"].model, **fields):
 
 
 def with_side_requests(main, side):
-    return lambda request: side if request.asked.said == ("From the shell.",) else main(request)
+    return lambda request: (side if request.asked.said == ("From the shell.",) else main)(request)
 
 
 @pytest.mark.parametrize("agent", SETTINGS)
@@ -108,7 +110,7 @@ def test_requests_from_the_shell_are_priced_by_their_model_or_refused(provider, 
     searching = message(tools=[{"type": "web_search_20250305", "name": "web_search"}])
     bodies = [message(), message("dear"), message("dearer"), searching, "not JSON"]
     asking = shell("; ".join(map(posting, bodies)))
-    provider.script = with_side_requests(one_by_one(asking), Reply("From the side."))
+    provider.script = with_side_requests(one_by_one(asking), in_order(Reply("From the side.")))
     allowed = {"other_models": {"dear": OtherModel(prices=DEAR)}}
     setting = SETTINGS["claude-code"].model_copy(update=allowed)
 
@@ -124,12 +126,13 @@ def test_requests_from_the_shell_are_priced_by_their_model_or_refused(provider, 
 
 
 def test_a_bad_request_from_the_shell_harms_only_its_sender(provider, tmp_path):
-    main = one_by_one(shell(posting(message())))
-    provider.script = with_side_requests(main, Reply("Not so.", status=400))
+    main = one_by_one(shell(f"{posting(message())}; {posting(message())}"))
+    side = one_by_one(Reply("Not so.", status=400), Reply("No key.", status=401))
+    provider.script = with_side_requests(main, side)
 
     played = work(provider, kept_case(tmp_path))
 
-    assert (played.summary.outcome, outputs(played)) == ("completed", "status 400")
+    assert (played.summary.outcome, outputs(played)) == ("completed", "status 400\nstatus 401")
     assert not played.summary.cost_is_lower_bound
 
 
@@ -139,12 +142,67 @@ def test_a_bad_request_from_the_shell_harms_only_its_sender(provider, tmp_path):
 )
 def test_budgets_hold_over_requests_from_the_shell(budget, outcome, requests, provider, tmp_path):
     looping = shell(f"echo started > note; while true; do {posting(message())}; done")
-    provider.script = with_side_requests(one_by_one(looping), Reply("OK", prompt_tokens=100_000))
+    side = in_order(Reply("OK", prompt_tokens=100_000))
+    provider.script = with_side_requests(one_by_one(looping), side)
 
     played = work(provider, kept_case(tmp_path), **budget)
 
     assert (played.summary.outcome, len(provider.requests)) == (outcome, requests)
     assert left(played)["note"].text == "started\n"
+
+
+# A command that asks for a response in one piece, and that response, with 700 tokens in and 7 out.
+UNSTREAMED = {
+    "claude-code": (
+        posting(message(stream=False)),
+        {
+            "type": "message",
+            "model": SETTINGS["claude-code"].model,
+            "content": [{"type": "text", "text": "Whole."}],
+            "stop_reason": "end_turn",
+            "usage": {"input_tokens": 700, "output_tokens": 7},
+        },
+    ),
+    "codex": (
+        'ANTHROPIC_BASE_URL=$(grep -o "http://[^\\"]*" ~/.codex/config.toml); '
+        + posting({"model": SETTINGS["codex"].model, "input": "Hello."}, "/responses"),
+        {
+            "object": "response",
+            "status": "completed",
+            "model": SETTINGS["codex"].model,
+            "output": [{"type": "message", "content": [{"type": "output_text", "text": "Whole."}]}],
+            "usage": {"input_tokens": 700, "output_tokens": 7},
+        },
+    ),
+    "gemini": (
+        "ANTHROPIC_BASE_URL=$GOOGLE_GEMINI_BASE_URL; "
+        + posting({"contents": []}, f"/v1beta/models/{SETTINGS['gemini'].model}:generateContent"),
+        {
+            "modelVersion": SETTINGS["gemini"].model,
+            "candidates": [{"content": {"parts": [{"text": "Whole."}]}, "finishReason": "STOP"}],
+            "usageMetadata": {"promptTokenCount": 700, "candidatesTokenCount": 7},
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("agent", SETTINGS)
+def test_a_response_that_is_not_streamed_is_metered(agent, provider, tmp_path, monkeypatch):
+    (command, whole), streaming = UNSTREAMED[agent], server._answer
+
+    async def answer(request, dialect, seen, reply):
+        if seen.asked.streamed:
+            return await streaming(request, dialect, seen, reply)
+        return web.json_response(whole)
+
+    monkeypatch.setattr(server, "_answer", answer)
+    provider.script = one_by_one(shell(command.replace("-o /dev/null", "")))
+
+    played = work(provider, kept_case(tmp_path), agent)
+
+    assert "Whole." in outputs(played) and played.transcript.answer == "Done."
+    assert (played.summary.prompt_tokens, played.summary.output_tokens) == (900, 27)
+    assert all(request.asked.output_tokens for request in provider.requests)
 
 
 def test_a_request_that_failed_is_sent_again(provider, tmp_path):

@@ -59,6 +59,8 @@ class OpenAI(Protocol):
         return path.partition("?")[0] == "/v1/responses"
 
     def read_request(self, path: str, body: Any) -> ParsedRequest:
+        if isinstance(text := shaped(body, dict).get("input"), str):
+            body = body | {"input": [{"role": "user", "content": text}]}
         items = [shaped(item, dict) for item in field(body, "input", list)]
         lists = [body, *(item for item in items if item.get("type") == "additional_tools")]
         # An item can change the effort from there on, so all must agree.

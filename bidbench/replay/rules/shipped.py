@@ -8,7 +8,7 @@ attempt: what an agent tries must not stop a run.
 from math import fsum
 
 from bidbench.ledger import events
-from bidbench.ledger.transcript import MAIN
+from bidbench.ledger.transcript import MAIN, SIDE
 from bidbench.reasons import Reason, because
 from bidbench.replay.api import ParsedRequest
 from bidbench.replay.exchange import Exchange
@@ -83,6 +83,9 @@ def is_left_to_sender(exchange: Exchange) -> bool:
         return False
     if failure.kind in _RECOVERABLE or exchange.reading.stop in _RECOVERABLE:
         return True
+    if exchange.conversation == SIDE:
+        # A command may have sent no key, or asked for what the account does not have.
+        return failure.kind in ("unknown", "account")
     return failure.kind == "unknown" and exchange.conversation != MAIN
 
 

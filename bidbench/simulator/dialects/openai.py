@@ -21,7 +21,7 @@ class OpenAIDialect(Dialect):
 
     def position(self, body: Any) -> tuple[int, int]:
         turn, step, last = -1, 0, None
-        for item in body["input"]:
+        for item in body["input"] if isinstance(body["input"], list) else ():
             kind = item.get("role") or item["type"]
             if kind == "user":
                 turn, step = turn + (last != "user"), 0
