@@ -145,8 +145,7 @@ class Codex(Agent):
         return _app_server(brief, config | servers, files)
 
     def console(self, brief: Brief) -> Console:
-        # A sub-agent begins from its parent's stored history.
-        return _AppServer(ephemeral=brief.workspace is None)
+        return _AppServer(as_shipped=brief.workspace is not None)
 
 
 def _app_server(brief: Brief, own: Mapping[str, object], files: Mapping[str, str]) -> Launch:
@@ -204,8 +203,10 @@ class _CodexOnTheWire:
 
 
 class _AppServer(RpcConsole):
-    def __init__(self, ephemeral: bool) -> None:
-        self._ephemeral = ephemeral
+    def __init__(self, as_shipped: bool) -> None:
+        self.may_ask = as_shipped
+        # A sub-agent begins from its parent's stored history.
+        self._ephemeral = not as_shipped
         self._thread = ""
 
     def greeting(self) -> bytes:

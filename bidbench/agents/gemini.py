@@ -138,7 +138,7 @@ class Gemini(Agent):
         return _acp_server(brief, {}, files, "--approval-mode=yolo")
 
     def console(self, brief: Brief) -> Console:
-        return _Acp(brief.workspace or brief.home)
+        return _Acp(brief.workspace or brief.home, may_ask=brief.workspace is not None)
 
 
 def _as_configured(brief: Brief) -> dict[str, object]:
@@ -202,8 +202,8 @@ def _error_content(text: str) -> object:
 
 
 class _Acp(RpcConsole):
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, may_ask: bool) -> None:
+        self._folder, self.may_ask = folder, may_ask
         self._session = ""
 
     def greeting(self) -> bytes:

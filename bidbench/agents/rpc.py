@@ -11,6 +11,9 @@ from bidbench.shapes import MalformedError, parse
 class RpcConsole(Console):
     """One request is open at a time, so its method serves as its id."""
 
+    # A CLI with its own tools may ask its user a question. It is then told that nobody is there.
+    may_ask = False
+
     @abstractmethod
     def answered(self, method: str, result: Any) -> Notice | bytes | None: ...
 
@@ -20,6 +23,8 @@ class RpcConsole(Console):
     def notice(self, line: bytes) -> Notice | bytes | None:
         try:
             match parse(line):
+                case {"id": id, "method": _} if self.may_ask:
+                    return _line(id=id, error={"code": -32601, "message": "Nobody can answer."})
                 case {"id": _, "method": method}:
                     return Notice("error", f"it asked for {method!s:.100}, and nobody can answer")
                 case {"id": str(method), "result": result}:

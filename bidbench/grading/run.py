@@ -1,6 +1,9 @@
 """Grading every finished attempt of a run, and sealing the grades into it."""
 
+import os
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +27,7 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Grades, Verdict, check
 from bidbench.ledger.outcomes import OUTCOMES
 from bidbench.ledger.records import Graded
+from bidbench.ledger.schedule import Slot
 from bidbench.ledger.transcript import Replied
 from bidbench.ledger.writer import Ledger, as_json, take_run
 from bidbench.reasons import because
@@ -200,11 +204,18 @@ def _current_key(run: RunFolder, case: Case, suite: Path | None) -> Key:
 def _verdicts(
     run: RunFolder, keys: Mapping[str, Key], judgements: Judgements, earlier: Mapping[str, Verdict]
 ) -> dict[str, Verdict]:
-    verdicts = {}
-    with open_grader() as grader:
-        for slot in run.schedule.slots.values():
-            if slot.id in run.finished:
-                verdicts[slot.id] = earlier.get(slot.id) or grade_attempt(
-                    grader, keys[slot.case], replay_attempt(run, slot), judgements.of(slot.id)
-                )
-    return verdicts
+    finished = [slot for slot in run.schedule.slots.values() if slot.id in run.finished]
+    # Half the cores, so that tests do not slow each other towards their time limit.
+    at_once = min(run.manifest.config.workers, max(1, (os.cpu_count() or 1) // 2))
+    with open_grader() as grader, ExitStack() as stack:
+        stack.callback((pool := ThreadPoolExecutor(at_once)).shutdown, cancel_futures=True)
+
+        def verdict(slot: Slot) -> Verdict:
+            return earlier.get(slot.id) or grade_attempt(
+                grader, keys[slot.case], replay_attempt(run, slot), judgements.of(slot.id)
+            )
+
+        # Programs have sandboxes of their own. Other graders share the engines, so take turns.
+        apart = (s for s in finished if all(g.runs_programs for g in keys[s.case].graders))
+        begun = {slot.id: pool.submit(verdict, slot) for slot in apart}
+        return {s.id: begun[s.id].result() if s.id in begun else verdict(s) for s in finished}

@@ -30,7 +30,7 @@ SENTENCES = {
     "check_tests": "test.sh",
     "check_test_setup": "the tests' set-up is unchanged",
     "tests_failed": "it exited with code {exit_code}",
-    "tests_gave_part": "it gave a score of {score:g}",
+    "tests_gave_part": "it gave a score of {score:.3g}",
     "tests_stopped": "it was stopped, as {cause}",
     "test_setup_changed": "the agent changed {files}",
     "tests_not_run": "test.sh could not be run: {error}",
