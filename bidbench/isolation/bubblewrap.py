@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from bidbench.isolation.policy import DEVICES, Grant, Readable, outermost
 from bidbench.isolation.supervisor.messages import ConfinedCommand
 from bidbench.isolation.usage import kernel_limits
 from bidbench.isolation.workplace import Workplace, bubblewrap_options
+from bidbench.paths import cache_dir
 
 _ROOT_GAP = "Under root, the program owns the devices it is given and can change their modes."
 
@@ -37,9 +38,10 @@ class Bubblewrap(Backend):
     def render_workplace(
         self, argv: Sequence[str], grant: Grant, place: Workplace, hidden: Sequence[Path]
     ) -> ConfinedCommand:
-        options = bubblewrap_options(place, grant.home, hidden, _mounts(grant.readable))
+        own = _mounts(grant.readable, _in_workplace)
         return ConfinedCommand(
-            [self.program, *options, "--", *argv],
+            [self.program, "--", *map(_in_workplace, argv)],
+            unlisted_options=bubblewrap_options(place, grant.home, hidden, own),
             seccomp=seccomp.program(for_workplace=True),
             is_bubblewrap=True,
             limits=kernel_limits(place.limits),
@@ -47,15 +49,23 @@ class Bubblewrap(Backend):
         )
 
 
+def _in_workplace(word: object) -> str:
+    """What an agent sees is evidence, so its CLI's path does not name the user's folders."""
+    for folder, name in [(cache_dir(), "/opt/agent/cache"), (Path.home(), "/opt/agent/home")]:
+        if str(word).startswith(prefix := f"{os.path.realpath(folder)}/"):
+            return f"{name}/{str(word).removeprefix(prefix)}"
+    return str(word)
+
+
 @cache
-def _mounts(readable: tuple[Readable, ...]) -> list[str]:
+def _mounts(readable: tuple[Readable, ...], inside: Callable[[object], str] = str) -> list[str]:
     """Links stay links, because programs find their other files from where they really are."""
     mounts = outermost(entry.real for entry in readable)
     targets = {entry.name: entry.real for entry in readable}
-    options = [word for path in mounts for word in ("--ro-bind", str(path), str(path))]
+    options = [word for path in mounts for word in ("--ro-bind", str(path), inside(path))]
     for name in outermost([*mounts, *targets]):
         if name not in mounts:
-            options += ["--symlink", str(targets[name]), str(name)]
+            options += ["--symlink", inside(targets[name]), inside(name)]
     return options
 
 

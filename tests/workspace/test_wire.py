@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 from aiohttp import web
@@ -70,7 +71,10 @@ def with_side_requests(main, side):
 @pytest.mark.parametrize("agent", SETTINGS)
 def test_a_cli_works_with_its_own_tools_and_sub_agents(agent, provider, tmp_path):
     calls, replies = DELEGATING[agent]
-    main = one_by_one(shell(f"{SOLVE}env"), *(Reply(calls=(call,)) for call in calls))
+    main = one_by_one(
+        shell(f"{SOLVE}env; cat /proc/[12]/cmdline | xargs -0"),
+        *(Reply(calls=(call,)) for call in calls),
+    )
     helper = one_by_one(*replies)
     provider.script = lambda request: (helper if is_from_a_sub_agent(request) else main)(request)
     case = kept_case(tmp_path, toml='instructions = "Mind the pennies."')
@@ -84,6 +88,7 @@ def test_a_cli_works_with_its_own_tools_and_sub_agents(agent, provider, tmp_path
     assert "Mind the pennies." in json.dumps(first.body) and first.size_bytes > 20_000
     assert not any("search" in tool and "web" in tool.lower() for tool in first.asked.tools)
     assert "HOME=/home/agent" in outputs(played) and KEY not in outputs(played)
+    assert "bwrap" in outputs(played) and f"{Path.home()}/.cache" not in outputs(played)
     replied = [step for step in played.transcript.steps if isinstance(step, Replied)]
     assert sum(step.conversation.startswith("sub-agent") for step in replied) == 2
     assert summary.responses == len(provider.requests)

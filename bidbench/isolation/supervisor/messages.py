@@ -20,9 +20,11 @@ class ConfinedCommand(NamedTuple):
     seccomp: bytes = b""
     ruleset: Ruleset | None = None
     is_bubblewrap: bool = False
-    # These two are for bubblewrap. The limits are by the numbers of `resource`.
+    # These are for bubblewrap. The limits are by the numbers of `resource`.
     limits: dict[int, int] | None = None
     has_own_network: bool = True
+    # Kept off its command line, which `ps` in the sandbox would show.
+    unlisted_options: list[str] | None = None
 
 
 class SupervisorReport(NamedTuple):

@@ -54,7 +54,11 @@ class ProgramStarter(NamedTuple):
             raise
 
     def _start_bubblewrap(self, port: int) -> RunningProgram:
-        wanted = ["--info-fd", "--block-fd", *(["--seccomp"] if self.command.seccomp else [])]
+        unlisted = b"".join(
+            os.fsencode(word) + b"\0" for word in self.command.unlisted_options or ()
+        )
+        inputs = {"--args": unlisted, "--seccomp": self.command.seccomp}
+        wanted = ["--info-fd", "--block-fd", *(option for option, data in inputs.items() if data)]
         with ExitStack() as kept:
             with ExitStack() as handed_over:
                 ours, theirs = {}, {}
@@ -65,9 +69,9 @@ class ProgramStarter(NamedTuple):
                 program, *arguments = self.command.argv
                 options = [str(word) for pair in theirs.items() for word in pair]
                 process = self._execute([program, *options, *arguments], theirs.values())
-            if self.command.seccomp:
-                with ours["--seccomp"] as rules:
-                    rules.sendall(self.command.seccomp)
+            for option in wanted[2:]:
+                with ours[option] as end:
+                    end.sendall(inputs[option])
             with ours["--info-fd"].makefile("rb") as info:
                 pid = json.load(info)["child-pid"]
             own_network = self.command.has_own_network
