@@ -41,6 +41,16 @@ def test_a_clumsy_model_is_told_so_and_goes_on(provider, model):
     assert given == ["42", *["a,b\n1,2\n"] * 3]
 
 
+def test_a_workspace_case_is_refused_before_anything_is_made(bench):
+    (case := bench.folder / "suite" / "cases" / "fix" / "repo").mkdir(parents=True)
+    (case / "main.py").write_text("")
+    (case.parent / "case.toml").write_text('prompt = "Fix it."\nworkspace = "repo"\n')
+    args = "--suite", "suite", "--simulate", "--out", bench.run_folder
+    said = bench("run", "--model", "qwen3", *args, code=2).stderr
+    assert "fix has a workspace, and the adapter of opencode can't work in one" in said
+    assert not bench.run_folder.exists()
+
+
 def test_an_open_model_runs_with_no_config_and_no_key(bench, provider):
     provider.script = lambda seen: RIGHT if seen.step else READ
     args = "--suite", bench.suite(), "--repeats", 1, "--out", bench.run_folder

@@ -102,9 +102,11 @@ def test_a_configs_own_prices_win_and_the_table_fills_the_rest(tmp_path):
     (file := tmp_path / "mine.toml").write_text(
         f'version = "2.1.299"\nmodel = "{SONNET}"\n[prices]\nsource = "Ours."\n'
         "[[prices.tiers]]\ninput = 7\noutput = 9\n"
-        '[[models]]\n[[models]]\nmodel = "claude-haiku-4-5"'
+        '[other_models.claude-opus-5]\n[[models]]\n[[models]]\nmodel = "claude-haiku-4-5"'
     )
-    own, listed = (s.prices for s in choose_config(Choices(config=str(file))).settings)
+    first, second = choose_config(Choices(config=str(file))).settings
+    own, listed = first.prices, second.prices
+    assert first.other_models["claude-opus-5"].prices.tiers[0].input == 5
     assert (own.source, own.tiers[0].input) == ("Ours.", 7)
     assert "genai-prices" in listed.source and "claude-haiku-4-5" in listed.source
 
