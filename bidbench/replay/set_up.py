@@ -16,7 +16,7 @@ from bidbench.suite.profile import SKILL_FILE, Profile, Skill, SubAgent
 # A CLI shortens descriptions when it has many.
 _DESCRIPTION_WORDS = 6
 # Claude Code drops comments and front matter, and Gemini CLI rewrites any @word.
-_NOT_PASSED_ON = re.compile(r"<!--.*?-->|\A---\n.*?\n---|(?<!\S)@\S+", re.DOTALL)
+_NOT_PASSED_ON = re.compile(r"<!--.*?(?:-->|\Z)|\A---\n.*?\n---|(?<!\S)@\S+", re.DOTALL)
 # Most of Codex's models call tools from a script.
 _SCRIPTED_CALL = re.compile(r"""\btools(?:\.|\[["'])(mcp__[\w-]+)(?:["']\])?\s*\(""")
 

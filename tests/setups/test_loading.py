@@ -102,6 +102,13 @@ def test_a_faulty_profile_is_refused_with_its_cause(tmp_path, monkeypatch, files
         profile_of(tmp_path / "team", files)
 
 
+def test_a_projects_own_folder_is_a_profile(tmp_path):
+    files = {"skills/a/SKILL.md": SKILL, "agents/a.md": AGENT, "settings.json": "{}"}
+    profile = profile_of(tmp_path / "repo", {f".claude/{n}": text for n, text in files.items()})
+    assert [part.name for part in (*profile.skills, *profile.agents)] == ["rounding", "bid-checker"]
+    assert profile.left_out == (".claude/settings.json",)
+
+
 def test_a_skill_may_be_a_link_but_may_hold_none_that_leads_out(tmp_path):
     skill, folder = write(tmp_path / "mine", {"SKILL.md": SKILL}), tmp_path / "team"
     (folder / "skills").mkdir(parents=True)

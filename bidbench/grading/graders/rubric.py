@@ -15,6 +15,7 @@ from bidbench.files import read_text
 from bidbench.grading.base import Work
 from bidbench.grading.objects import UnreadableError, find_objects
 from bidbench.grading.text.grader import OPTIONAL_FILES, MessageGrader
+from bidbench.grading.workspace import for_judge
 from bidbench.ledger.grades import Verdict, check, not_graded
 from bidbench.ledger.transcript import Replied, Said, Transcript
 from bidbench.reasons import because
@@ -65,16 +66,17 @@ class RubricGrader(MessageGrader):
     def question(self, transcript: Transcript) -> Case:
         """It says nothing of the setting, and has none of the agent's thinking or tool calls."""
         prompt = well_formed(json.dumps(self._shown(transcript), ensure_ascii=False, indent=1))
-        sources = self.case.sources
-        return Case(
-            id=JUDGE, prompt=prompt, instructions=_INSTRUCTIONS, sources=sources, answer="text"
-        )
+        sources, told = self.case.sources, _INSTRUCTIONS
+        if self.case.workspace:
+            sources, told = for_judge.readable(transcript), f"{told}\n\n{for_judge.NOTICE}"
+        return Case(id=JUDGE, prompt=prompt, instructions=told, sources=sources, answer="text")
 
     def grade(self, work: Work) -> Verdict:
         return self.verdict(work.transcript, work.judged(self.text))
 
     def verdict(self, work: Transcript, calls: Iterable[Replay]) -> Verdict:
-        if not any(turn["text"].strip() for turn in self._turns(work)[1:]):
+        spoke = any(turn["text"].strip() for turn in self._turns(work)[1:])
+        if not (spoke or for_judge.listing(work)):
             silent = check(because("check_one_answer"), because("message_empty"))
             return Verdict(accepted=False, checks=(silent,), model_judged=True)
         why = because("judge_not_asked")
@@ -103,7 +105,8 @@ class RubricGrader(MessageGrader):
     def _shown(self, transcript: Transcript) -> dict[str, Any]:
         """Stored runs are matched against these fields, so only the instructions may change."""
         criteria = [{"number": n, "text": text} for n, text in enumerate(self.criteria, 1)]
-        return {"rubric": self.text, "criteria": criteria, "conversation": self._turns(transcript)}
+        shown = {"rubric": self.text, "criteria": criteria, "conversation": self._turns(transcript)}
+        return shown | ({"files": for_judge.listing(transcript)} if self.case.workspace else {})
 
     def _turns(self, transcript: Transcript) -> list[dict[str, str]]:
         """A caller hears all that the agent says. In a task only its last message counts."""

@@ -27,10 +27,10 @@ class Member:
     link: str | None = None
 
 
-def files_under(path: Path) -> dict[str, os.stat_result]:
-    """By their paths from `path`, which is itself followed if it is a link."""
-    found = {name: s for name, s in walk(path) if not stat.S_ISDIR(s.st_mode)}
-    if any("graders_private" in name.split("/") for name in found):
+def files_under(path: Path, but: tuple[str, ...] = ()) -> dict[str, os.stat_result]:
+    """By their paths from `path`, which may be a link, less those that begin as in `but`."""
+    found = {n: s for n, s in walk(path) if not (stat.S_ISDIR(s.st_mode) or n.startswith(but))}
+    if any("graders_private" in (path.name, *name.split("/")) for name in found):
         raise InputError(f"{path}: it holds a graders_private/, which no agent may see. Move that.")
     if sum(status.st_size for status in found.values()) > MAX_PROFILE_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_PROFILE_BYTES >> 20} MB.")

@@ -29,6 +29,8 @@ MEMORY_FILES = ("CLAUDE.md", "AGENTS.md")
 # In a skill's folder. It says what the right answers are.
 EVALS = "evals"
 MAX_TEXT_BYTES = 1 << 20
+# Where a project keeps its skills and sub-agents.
+_OF_A_PROJECT = ".claude"
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
 _CODE_OR_IMPORT = re.compile(r"```.*?```|`[^`\n]*`|(?<!\S)@(\S*\w)", re.DOTALL)
 
@@ -41,9 +43,10 @@ def load_profile(folder: Path, where: str) -> Profile:
         raise InputError(f"{where}: {folder} is one skill. Put it in a profile's {SKILLS}/ folder.")
     entries, read = _entries(folder), set[Path]()
     memory, found = _memory(folder, entries, read), load_servers(folder)
-    agents = [_sub_agent(file) for file in _agent_files(folder / AGENTS)]
+    homes = (folder, folder / _OF_A_PROJECT)
+    agents = [_sub_agent(file) for home in homes for file in _agent_files(home / AGENTS)]
     members, skills = dict[str, Member](), []
-    for path in _skill_folders(folder / SKILLS):
+    for path in (path for home in homes for path in _skill_folders(home / SKILLS)):
         skill, own = load_skill(path)
         skills.append(skill)
         members |= {f"{SKILLS}/{skill.name}/{name}": member for name, member in own.items()}
@@ -64,6 +67,9 @@ def load_profile(folder: Path, where: str) -> Profile:
     texts[MCP_FILE] = "".join(each.model_dump_json() for each in found.servers).encode()
     refuse_known_secrets(folder, texts, [v for v in found.withheld.values() if "${" not in v])
     taken = {SKILLS, AGENTS, MCP_FILE, *found.needed, *(path.parts[0] for path in read)}
+    unused = [name for name in entries if name not in (*taken, _OF_A_PROJECT)]
+    if homes[1].is_dir():
+        unused += [f"{_OF_A_PROJECT}/{n}" for n in _entries(homes[1]) if n not in (SKILLS, AGENTS)]
     return Profile(
         name=folder.resolve().name,
         sha256=keep_archive({name: m for name, m in members.items() if name not in secret}),
@@ -71,7 +77,7 @@ def load_profile(folder: Path, where: str) -> Profile:
         skills=tuple(skills),
         agents=tuple(agents),
         servers=tuple(found.servers),
-        left_out=tuple(sorted([*(set(entries) - taken), *secret])),
+        left_out=tuple(sorted([*unused, *secret])),
         withheld=tuple(found.withheld),
     )
 
@@ -79,7 +85,7 @@ def load_profile(folder: Path, where: str) -> Profile:
 def load_skill(folder: Path) -> tuple[Skill, dict[str, Member]]:
     """With its files, less its evals."""
     name, description, _, text = _described(folder / SKILL_FILE, folder.resolve().name)
-    names = (name for name in files_under(folder) if not name.startswith(f"{EVALS}/"))
+    names = files_under(folder, but=(f"{EVALS}/",))
     members = {name: member_of(folder / name, folder) for name in names if name != SKILL_FILE}
     return Skill(name=name, description=description), members | {SKILL_FILE: Member(text.encode())}
 

@@ -15,7 +15,7 @@ from bidbench.suite.profile import INSIDE, NAME, PACKAGES, McpServer
 from bidbench.suite.profile.secrets import WITHHELD, is_secret
 
 MCP_FILE = ".mcp.json"
-_VARIABLE = re.compile(r"\$\{([^}]*?)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$\{((?:[^{}:]|:(?!-))*+)(?::-([^{}]*+))?\}")
 # The two that Claude Code sets itself.
 _OWN_VARIABLES = {"CLAUDE_PLUGIN_ROOT": INSIDE, "CLAUDE_PROJECT_DIR": "."}
 

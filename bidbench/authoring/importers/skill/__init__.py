@@ -1,0 +1,1 @@
+"""`import skill`: a suite from the evals of a skill."""
