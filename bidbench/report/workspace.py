@@ -1,6 +1,7 @@
 """What an agent did in a workspace: its diff, commands and sub-agents, and what the tests said."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 from itertools import islice
@@ -9,6 +10,7 @@ from bidbench.ledger.file_changes import FileChange, file_changes
 from bidbench.ledger.transcript import MAIN, SUB_AGENT, Call, Replied, Transcript
 from bidbench.report.tables import TextTable
 from bidbench.report.words import number, usd
+from bidbench.shapes import MalformedError
 from bidbench.text import count
 
 _FILES, _LINES_OF_A_FILE, _LINES, _LINE_LENGTH = 100, 400, 2000, 400
@@ -54,7 +56,10 @@ class WorkspaceStory:
 
 
 def workspace_story(transcript: Transcript) -> WorkspaceStory:
-    names, changes = sender_names(transcript), file_changes(transcript)
+    names, changes = sender_names(transcript), None
+    # The audit names changes that can't be read.
+    with suppress(MalformedError):
+        changes = file_changes(transcript)
     replies = [step for step in transcript.steps if isinstance(step, Replied)]
     commands = [
         Command(names[reply.conversation], _shortened(text, _COMMAND_LENGTH))
