@@ -12,6 +12,7 @@ from bidbench.grading.objects import leaves
 from bidbench.grading.salts import SALT_FILE
 from bidbench.grading.store import EARLIER
 from bidbench.grading.unread import NOTES
+from bidbench.suite.image import names_dockerfile
 
 _LONGEST_PATH = 250
 
@@ -49,7 +50,7 @@ class UnusedFiles:
                 path = named.resolve()
                 if path in self._used or case_folder.resolve().is_relative_to(path):
                     continue
-                self._used.add(path)
+                self._used.add(path.parent if names_dockerfile(text) else path)
                 if path.suffix == ".toml":
                     self._follow(path, case_folder)
 

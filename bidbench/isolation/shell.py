@@ -54,6 +54,10 @@ class Shell:
     _box: Box
     _portal: BlockingPortal
 
+    @property
+    def box(self) -> Path:
+        return self._box.home
+
     def written(self, inside: str) -> Path:
         return written(self._box.home, inside)
 

@@ -4,6 +4,7 @@ A copy is an overlay, so it costs the same whatever the folder holds, and all th
 changes in it lands in one folder of its box.
 """
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ _NOT_PROGRAMS = ("/usr/etc", "/usr/local/etc", "/usr/src", "/usr/local/src")
 _SEARCHED = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 # What root needs to install packages in an image. They reach nothing outside the sandbox.
 _OF_ROOT = "CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID NET_BIND_SERVICE SYS_CHROOT"
+_MOUNTS = "mounts.json"
 _USER, _ID = "agent", "1000"
 
 
@@ -54,7 +56,8 @@ class Workplace:
     @property
     def layers(self) -> dict[str, tuple[Path, ...]]:
         """All that a program can write to in its box, outer folders first."""
-        empty = dict.fromkeys([self.folder, self.home, "/tmp", "/var/tmp", "/dev/shm"], ())
+        own = [] if self.root and os.path.lexists(f"{self.root}{self.folder}") else [self.folder]
+        empty = dict.fromkeys([*own, self.home, "/tmp", "/var/tmp", "/dev/shm"], ())
         found = {**empty, **({"/": (self.root,)} if self.root else {}), **self.copies}
         return {inside: found[inside] for inside in sorted(found) if inside not in self.shared}
 
@@ -64,6 +67,11 @@ def written(box: Path, inside: str) -> Path:
     folder = box / "written" / quote(inside, safe="")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def mount_points(box: Path) -> list[str]:
+    """What bubblewrap may have had to make in the copy of a root file system."""
+    return list(json.loads((box / _MOUNTS).read_text()))
 
 
 def private_folders(suite: Path, case_ids: Iterable[str]) -> list[Path]:
@@ -84,16 +92,21 @@ def bubblewrap_options(
     """`own_files` mounts the program. The folders and files that the options name are made."""
     options = ["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL"]
     options += ["--hostname", "localhost", *(["--share-net"] if place.network else [])]
-    layers = place.layers
+    layers, shared, own_files = place.layers, dict(place.shared), list(own_files)
     if place.root:
-        options += ["--uid", "0", "--gid", "0", *_layer(box, "/", layers.pop("/"))]
+        root = ["--bind", str(shared.pop("/")), "/"] if "/" in shared else None
+        options += ["--uid", "0", "--gid", "0", *(root or _layer(box, "/", layers.pop("/")))]
+        options += _accounts(box, place, ["hosts"])
+        mounts = ["/proc", "/dev", "/etc/hosts", *layers, *own_files[2::3], *place.read_only]
+        (box / _MOUNTS).write_text(json.dumps(mounts))
         options += [word for name in _OF_ROOT.split() for word in ("--cap-add", f"CAP_{name}")]
     else:
-        options += ["--uid", _ID, "--gid", _ID, *_this_machine(hidden), *_accounts(box, place)]
+        options += ["--uid", _ID, "--gid", _ID, *_this_machine(hidden)]
+        options += _accounts(box, place, ["passwd", "group", "hosts"])
     options += ["--proc", "/proc", "--dev", "/dev"]
     for inside, lower in layers.items():
         options += _layer(box, inside, lower)
-    for inside, folder in place.shared.items():
+    for inside, folder in shared.items():
         options += ["--bind", str(folder), inside]
     options += own_files
     for inside, path in place.read_only.items():
@@ -135,14 +148,14 @@ def _holds_programs(folder: Path) -> bool:
     return any(Path(searched).is_relative_to(folder) for searched in _SEARCHED)
 
 
-def _accounts(box: Path, place: Workplace) -> list[str]:
+def _accounts(box: Path, place: Workplace, names: list[str]) -> list[str]:
     files = {
         "passwd": f"{_USER}:x:{_ID}:{_ID}::{place.home}:/bin/bash\n",
         "group": f"{_USER}:x:{_ID}:\n",
         "hosts": "127.0.0.1 localhost\n::1 localhost\n",
     }
     options = []
-    for name, text in files.items():
-        (box / name).write_text(text)
+    for name in names:
+        (box / name).write_text(files[name])
         options += ["--ro-bind", str(box / name), f"/etc/{name}"]
     return options

@@ -37,7 +37,7 @@ SENTENCES = {
     "tests_fail_solution": "test.sh fails solve.sh too: {cause}",
     "tests_always_stopped": "test.sh is stopped on the untouched workspace too, as {cause}",
     "tests_lack_program": "test.sh needs a program that its sandbox does not have",
-    "score_unreadable": "test.sh wrote something other than a number from 0 to 1 to $SCORE",
+    "score_unreadable": "test.sh gave something other than a number from 0 to 1 as the score",
     "changes_left_out": "the tests failed without {files}, which the run could not keep. Raise "
     "changes_mb in the case's [limits]",
     "workspace_not_recorded": "the evidence does not say what was left in the workspace",

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, JsonValue, StringConstraints
 
 from bidbench.model import Frozen
 from bidbench.suite.caller import Caller
+from bidbench.suite.image import Image
 from bidbench.suite.scenario import World
 from bidbench.suite.workspace import Limits, Workspace
 
@@ -39,6 +40,8 @@ class Case(Frozen):
     world: World | None = None
     # In case.toml it is the name of a folder.
     workspace: Workspace | None = None
+    # In case.toml it is a Dockerfile or the name of an image. None is this machine's programs.
+    image: Image | None = None
     # A script that is run once in the workspace, with the network, before any attempt.
     setup: Annotated[str, StringConstraints(pattern=r"^[^\x00]+$", max_length=65_536)] | None = None
     limits: Limits = Limits()

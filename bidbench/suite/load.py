@@ -14,6 +14,7 @@ from bidbench.slips import BACKSLASH_CURE
 from bidbench.suite.case import Case
 from bidbench.suite.choosing import named, sample
 from bidbench.suite.documents.sources import MAX_CASE_LENGTH, sources_of
+from bidbench.suite.image import built_image, named_image, names_dockerfile
 from bidbench.suite.workspace import load_workspace
 
 # Of each text that goes to the model unasked, and so is paid for in every request.
@@ -111,7 +112,11 @@ def _resolved(table: dict[str, Any], file: Path) -> dict[str, Any]:
         from bidbench.suite.scenario_files import load_world
 
         table["world"] = load_world(table["world"], file, partial(public_file, file))
-    if "workspace" in table:
+    if isinstance(image := table.get("image"), str) and names_dockerfile(image):
+        table["image"] = built_image(image, public_file(file, "image", image))
+    elif image is not None:
+        table["image"] = named_image(file, image)
+    if table.keys() & {"workspace", "image"}:
         table["workspace"] = load_workspace(file, table)
     elif stray := table.keys() & {"setup", "limits"}:
         raise InputError(f'{file}: {min(stray)}: only for a case with workspace = "FOLDER".')

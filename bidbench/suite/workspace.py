@@ -44,6 +44,10 @@ class Workspace(Frozen):
     sha256: Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 
 
+# That of a case which has all its files in its image.
+NO_FOLDER = Workspace(folder="", sha256=hashlib.sha256().hexdigest())
+
+
 def workspace_folder(case_file: Path, name: object) -> Path:
     """After links, it must be a folder within the case's own, or within a shared one."""
     where = f"{case_file}: workspace"
@@ -69,19 +73,21 @@ def load_workspace(case_file: Path, table: dict[str, Any]) -> Workspace:
                 f"{case_file}: {field}: not for a case with a workspace, where the agent has its "
                 "CLI's own tools and one prompt. Put files in the workspace's folder."
             )
+    if "workspace" not in table:
+        return NO_FOLDER
     folder = workspace_folder(case_file, table["workspace"])
     return Workspace(folder=table["workspace"], sha256=remembered_digest(folder))
 
 
-def remembered_digest(folder: Path) -> str:
+def remembered_digest(folder: Path, without: str = "") -> str:
     """The files are read again only once one of them has changed."""
     # A program can set a file's time of modification, but not its time of change.
     stamps = [(name, s.st_ino, s.st_size, s.st_ctime_ns) for name, s in walk(folder)]
-    key = hashlib.sha256(json.dumps([str(folder), stamps]).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([str(folder), without, stamps]).encode()).hexdigest()
     note = cache_dir() / "workspaces" / "known" / key
     with suppress(OSError):
         return note.read_text()
-    digest = folder_digest(folder)
+    digest = folder_digest(folder, without)
     with suppress(OSError):
         note.parent.mkdir(parents=True, exist_ok=True)
         with NamedTemporaryFile("w", dir=note.parent, delete=False) as file:
@@ -90,10 +96,12 @@ def remembered_digest(folder: Path) -> str:
     return digest
 
 
-def folder_digest(folder: Path) -> str:
+def folder_digest(folder: Path, without: str = "") -> str:
     """Of names, contents, the targets of links, and which files are programs."""
     whole = hashlib.sha256()
     for name, status in walk(folder):
+        if name == without:
+            continue
         path, facts = folder / name, ["folder"]
         if stat.S_ISLNK(status.st_mode):
             facts = ["link", str(path.readlink())]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bidbench.environments.base import Environment, OpenEnvironment
+from bidbench.environments.workspace.image import changes_to_image
 from bidbench.environments.workspace.overlay import read_changes
 from bidbench.environments.workspace.store import keep_workspace, workplace_of
 from bidbench.isolation import Backend
@@ -41,7 +42,7 @@ class WorkspaceEnvironment(Environment):
         place = workplace_of(case)
 
         def left_in(box: Path) -> object:
-            return as_left(changes_in(written(box, place.folder), place))
+            return as_left(changes_left(box, place))
 
         yield OpenEnvironment([], workplace=place, left_in=left_in)
 
@@ -50,6 +51,12 @@ class WorkspaceEnvironment(Environment):
             file_changes(transcript)
         except MalformedError as error:
             yield str(error)
+
+
+def changes_left(box: Path, place: Workplace) -> list[FileChange]:
+    if place.root:
+        return changes_to_image(box, place)
+    return changes_in(written(box, place.folder), place)
 
 
 def changes_in(upper: Path, place: Workplace) -> list[FileChange]:

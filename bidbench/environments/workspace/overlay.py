@@ -3,8 +3,9 @@
 import os
 import stat
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from bidbench.ledger.file_changes import FileChange
@@ -17,10 +18,12 @@ _ENTRY_BYTES = 512
 _MAX_PATH_BYTES = 2048
 
 
-def read_changes(upper: Path, lower: Path, max_bytes: int) -> list[FileChange]:
+def read_changes(
+    upper: Path, lower: Path, max_bytes: int, skip: Callable[[str], bool] = lambda name: False
+) -> list[FileChange]:
     """No process may still be writing. If not everything fits, the smallest files are kept."""
     changes, room = [], max_bytes
-    found = sorted(_entries(upper, lower), key=lambda entry: (_size(entry[1]), entry[0]))
+    found = sorted(_entries(upper, lower, skip), key=lambda entry: (_size(entry[1]), entry[0]))
     for name, new, old in found:
         room -= _ENTRY_BYTES
         path = well_formed(name)
@@ -60,7 +63,9 @@ def write_changes(changes: Sequence[FileChange], upper: Path) -> None:
 _Status = os.stat_result | None
 
 
-def _entries(upper: Path, lower: Path) -> Iterator[tuple[str, _Status, _Status]]:
+def _entries(
+    upper: Path, lower: Path, skip: Callable[[str], bool]
+) -> Iterator[tuple[str, _Status, _Status]]:
     """Each name with what it is now and what it was. None is nothing."""
     # A folder, whether the workspace had it, and whether what it had there is hidden.
     todo = [("", True, False)]
@@ -71,7 +76,7 @@ def _entries(upper: Path, lower: Path) -> Iterator[tuple[str, _Status, _Status]]
         names = {path.name for path in (upper / above).iterdir()}
         if existed and is_replaced:
             names |= {path.name for path in (lower / above).iterdir()}
-        for name in (above + each for each in names.difference(PASSED_OVER)):
+        for name in filterfalse(skip, (above + each for each in names.difference(PASSED_OVER))):
             new, old = _status(upper / name), _status(lower / name) if existed else None
             if new and stat.S_ISDIR(new.st_mode) and len(os.fsencode(name)) <= _MAX_PATH_BYTES:
                 todo.append((f"{name}/", bool(old and stat.S_ISDIR(old.st_mode)), is_replaced))

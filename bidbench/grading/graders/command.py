@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import Self
 
-from bidbench.environments.workspace.store import frozen_files
 from bidbench.errors import BidbenchError, InputError
 from bidbench.grading.base import Examples, Grader, Trial, Work
+from bidbench.grading.workspace.harbor import HARBOR, HarborScripts
 from bidbench.grading.workspace.outputs import keep_output, kept_output
-from bidbench.grading.workspace.scripts import SOLVE, TEST, TESTS, Scripts, Tested
-from bidbench.grading.workspace.tampering import changed_test_setup
+from bidbench.grading.workspace.scripts import SOLVE, TEST, Scripts, Tested, ending
 from bidbench.ledger.file_changes import FileChange, file_changes
 from bidbench.ledger.grades import FLAGGED, Verdict, check, not_graded
 from bidbench.ledger.transcript import Transcript
@@ -33,7 +31,8 @@ class CommandGrader(Grader):
 
     def __init__(self, case: Case, folder: Path) -> None:
         self._case = case
-        self._scripts = Scripts(case, folder)
+        is_harbor = case.image and (folder / HARBOR).is_file()
+        self._scripts = (HarborScripts if is_harbor else Scripts)(case, folder)
         self._has_solution = (folder / SOLVE).is_file()
 
     @classmethod
@@ -53,31 +52,31 @@ class CommandGrader(Grader):
         return None
 
     def reads(self, name: str) -> bool:
-        return name in self.files or name.startswith(f"{TESTS}/")
+        return self._scripts.reads(name)
 
     def grade(self, work: Work) -> Verdict:
         if (changes := _changes(work.transcript)) is None:
             return not_graded(because("workspace_not_recorded"), "infrastructure")
         try:
             tested = self._scripts.test(changes)
-            keep_output(self._case, self._digest, changes, tested.result.output)
+            keep_output(self._case, self._scripts.digest, changes, tested.result.output)
             score, fault = _judged(tested)
             if fault and (doubt := self._doubt(tested, score, changes)):
                 return not_graded(doubt)
         except (BidbenchError, OSError, ValueError) as error:
             return not_graded(because("tests_not_run", error=str(error)), "infrastructure")
         checks = [check(because("check_tests"), fault)]
-        if touched := changed_test_setup(changes, frozen_files(self._case)):
+        if touched := self._scripts.suspect(changes):
             flag = because(FLAGGED, files=some(touched))
             checks.append(check(because("check_test_setup"), flag))
         return Verdict(accepted=fault is None, score=score or 0, checks=tuple(checks))
 
     def output(self, transcript: Transcript) -> str | None:
         changes = _changes(transcript)
-        return None if changes is None else kept_output(self._case, self._digest, changes)
+        return None if changes is None else kept_output(self._case, self._scripts.digest, changes)
 
     def examples(self) -> Examples:
-        return Examples(command=self._scripts.read(SOLVE) if self._has_solution else None)
+        return Examples(command=self._scripts.solving_command() if self._has_solution else None)
 
     def faults(self, trial: Trial) -> Iterator[str]:
         score, fault = _judged(self._untouched)
@@ -86,16 +85,16 @@ class CommandGrader(Grader):
         elif score:
             yield f"{TEST} gives a score of {score:g} when the agent does nothing."
         elif not self._has_solution and (doubt := self._doubt(self._untouched, score, [])):
-            yield f"{doubt}.{_ending(self._untouched.result.output)}"
+            yield f"{doubt}.{ending(self._untouched.result.output)}"
         if self._has_solution:
             for name in self._scripts.copies_of(SOLVE):
                 yield f"The workspace shows the agent {SOLVE}, as {name}."
-            solved, changes = self._scripts.solve()
+            solved, changes = self._scripts.solution
             if solved.exit_code != 0:
                 how = solved.stopped or because("tests_failed", exit_code=solved.exit_code)
-                yield f"{SOLVE} failed: {how}.{_ending(solved.output)}"
+                yield f"{SOLVE} failed: {how}.{ending(solved.output)}"
             elif fault := _judged(tested := self._scripts.test(changes))[1]:
-                yield f"{TEST} fails {SOLVE}: {fault}.{_ending(tested.result.output)}"
+                yield f"{TEST} fails {SOLVE}: {fault}.{ending(tested.result.output)}"
 
     def _doubt(
         self, tested: Tested, score: float | None, changes: Sequence[FileChange]
@@ -120,12 +119,7 @@ class CommandGrader(Grader):
 
     @cached_property
     def _solved(self) -> Tested:
-        return self._scripts.test(self._scripts.solve()[1])
-
-    @cached_property
-    def _digest(self) -> str:
-        files = [self._scripts.folder / name for name in [TEST, *self._scripts.test_files()]]
-        return sha256(b"".join(sha256(file.read_bytes()).digest() for file in files)).hexdigest()
+        return self._scripts.test(self._scripts.solution[1])
 
 
 GRADER = CommandGrader
@@ -164,7 +158,3 @@ def _share(text: str) -> float | None:
 
 def _lacks_program(tested: Tested) -> bool:
     return _NO_PROGRAM.search(tested.result.output) is not None
-
-
-def _ending(output: str) -> str:
-    return f" Its output ended: {output.strip()[-600:]}" if output.strip() else ""

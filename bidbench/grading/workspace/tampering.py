@@ -1,6 +1,7 @@
 """Which of an agent's changes could alter what the tests do, and not only what they find."""
 
 import re
+import sys
 from collections.abc import Sequence
 from os.path import lexists
 from pathlib import Path, PurePosixPath
@@ -27,6 +28,16 @@ def changed_test_setup(changes: Sequence[FileChange], frozen: Path) -> list[str]
         if path.parts[0] == ".git" or change.kind == "folder":
             return False
         if change.existed and not lexists(frozen / path):
+            return True
+        # `python -c` and `python -m` import it in place of Python's own module.
+        is_module = change.path.endswith((".py", ".pyc", ".so")) and (
+            len(path.parts) == 1 or path.parts[1].startswith("__init__.")
+        )
+        if (
+            is_module
+            and not change.existed
+            and path.parts[0].partition(".")[0] in sys.stdlib_module_names
+        ):
             return True
         if path.name in _SHARED:
             lines = {*(change.before or "").splitlines()} ^ {*(change.text or "").splitlines()}
