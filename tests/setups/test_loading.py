@@ -91,6 +91,7 @@ def test_a_profile_saved_on_another_system_is_the_same_profile(tmp_path):
         ({".mcp.json": mcp(type="http", url="http://127.0.0.1/mcp")}, "has no network"),
         ({".mcp.json": mcp(command="${HOME}/bin/serve")}, r"\$\{HOME\} would come from this"),
         ({".mcp.json": mcp(args=["x"])}, "command: this field is required"),
+        ({".mcp.json": mcp(command="x", args=["\ud800"])}, "half a character"),
         ({".mcp.json": "[]"}, "expected"),
         (FILES | {"agents/bid-checker.md": AGENT + SECRET}, "it holds a secret of .mcp.json"),
         ({"CLAUDE.md": "Use made-up-key-of-the-shell."}, r"it holds the value of \$SHOP_KEY"),

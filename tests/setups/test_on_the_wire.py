@@ -1,8 +1,11 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from bidbench.agents.install import install
+from bidbench.ledger.evidence import decode
+from bidbench.replay.result import replay
 from bidbench.simulator.script import SKILL, Reply
 from bidbench.suite.profile.archive import kept_archive, unpack
 from bidbench.suite.profile.load import load_profile
@@ -65,9 +68,13 @@ def test_each_cli_gets_and_can_use_every_part_of_a_profile(tmp_path, agent):
 def test_instructions_reach_a_case_without_a_workspace(agent):
     setting = SETTINGS[agent].model_copy(update={"instructions": TOLD})
     with Provider() as provider:
-        played = play(resolved_for(install(agent, setting.version, print), provider.url, setting))
+        resolved = resolved_for(install(agent, setting.version, print), provider.url, setting)
+        played = play(resolved, evidence=(lines := []))
     assert played.summary.outcome == "completed"
     assert json.dumps(TOLD)[1:-1] in json.dumps(provider.requests[0].body)
+    # As the audit would replay it, if the run claimed other instructions.
+    claimed = replace(resolved, setting=setting.model_copy(update={"instructions": "Be slow."}))
+    assert replay(decode(b"".join(lines)), {"agent": claimed.terms()}).impossible
 
 
 def test_a_request_without_the_instructions_is_never_sent(monkeypatch):

@@ -71,8 +71,11 @@ async def _canary(machine: Machine, resolved: ResolvedSetting, case: Case) -> Ca
         if first := next(sent, None):
             parts = list(arrivals(setting, resolved.protocol, first))
     servers = {server.name: server for server in setting.profile.servers} if setting.profile else {}
-    # Codex does not start at all without its servers.
-    parts = parts or [(because("part_server", name=name), False) for name in servers]
+    if not evidence:
+        # Codex does not start at all without a server, and names it.
+        parts = [
+            (because("part_server", name=n), False) for n in servers if f" {n}: " in str(fault)
+        ]
     checks = []
     for part, arrived in parts:
         why = None if arrived else because("part_not_sent")

@@ -24,6 +24,7 @@ from bidbench.suite.profile import (
 from bidbench.suite.profile.archive import Member, files_under, keep_archive, member_of
 from bidbench.suite.profile.secrets import is_secret_file, refuse_known_secrets
 from bidbench.suite.profile.servers import MCP_FILE, load_servers
+from bidbench.text import well_formed
 
 MEMORY_FILES = ("CLAUDE.md", "AGENTS.md")
 # In a skill's folder. It says what the right answers are.
@@ -104,7 +105,7 @@ def _members(path: Path) -> dict[str, Member]:
 
 
 def _text(file: Path) -> str:
-    return read_text(file, MAX_TEXT_BYTES).replace("\r\n", "\n")
+    return re.sub("\r\n?", "\n", read_text(file, MAX_TEXT_BYTES))
 
 
 def _memory(folder: Path, entries: list[str], read: set[Path]) -> str:
@@ -170,9 +171,10 @@ def _described(file: Path, usual_name: str) -> tuple[str, str, str, str]:
     try:
         fields = yaml.load(front[1], yaml.BaseLoader) if front else None
     except (yaml.YAMLError, RecursionError) as error:
+        problem = str(getattr(error, "problem", error)).partition("\n")[0]
         raise InputError(
-            f"{file}: its front matter is not valid YAML: {getattr(error, 'problem', error)}. "
-            "Put a description that holds a colon in quotes."
+            f"{file}: its front matter is not valid YAML: {problem}. Write `key: value` with a "
+            "plain space, and put a value that holds a colon in quotes."
         ) from None
     description = fields.get("description") if isinstance(fields, dict) else None
     if not (front and fields and isinstance(description, str) and description.strip()):
@@ -181,7 +183,7 @@ def _described(file: Path, usual_name: str) -> tuple[str, str, str, str]:
     if not (isinstance(name, str) and re.fullmatch(NAME, name)):
         raise InputError(f"{file}: name: use up to 64 letters, digits, - and _, not {name!r:.80}.")
     named = text if "name" in fields else text.replace("\n", f"\nname: {name}\n", 1)
-    return name, description.strip(), text[front.end() :].strip(), named
+    return name, well_formed(description.strip()), text[front.end() :].strip(), named
 
 
 def _require_distinct(names: list[str], folder: Path) -> None:

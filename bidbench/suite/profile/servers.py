@@ -4,13 +4,14 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, StringConstraints
 
 from bidbench.errors import InputError
 from bidbench.files import read_json
 from bidbench.model import Frozen, validate
+from bidbench.shapes import texts_in
 from bidbench.suite.profile import INSIDE, NAME, PACKAGES, McpServer
 from bidbench.suite.profile.secrets import WITHHELD, is_secret
 
@@ -23,7 +24,7 @@ _OWN_VARIABLES = {"CLAUDE_PLUGIN_ROOT": INSIDE, "CLAUDE_PROJECT_DIR": "."}
 class _Declared(Frozen):
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
 
-    command: str
+    command: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     args: tuple[str, ...] = ()
     env: dict[str, str] = {}
 
@@ -69,8 +70,6 @@ class Servers:
                 f"{where}: {unknown[0]} would come from this machine's variables, which a run "
                 "never gets. Write its value."
             )
-        if "\0" in word:
-            raise InputError(f"{where}: a command can't hold the character NUL.")
         if path := self._own_file(word):
             self.needed.add(path.parts[0])
             return f"{INSIDE}/{path}"
@@ -80,7 +79,7 @@ class Servers:
         """The file or folder of the profile that a word names."""
         folder = Path(os.path.abspath(self.folder))  # noqa: PTH100 (links are not to be followed)
         path = Path(os.path.normpath(folder / word.removeprefix(f"{INSIDE}/")))
-        found = folder in path.parents and "\0" not in word and os.path.lexists(path)
+        found = folder in path.parents and os.path.lexists(path)
         # A bare word is more often a command or a name than a folder.
         named = found and ("/" in word or path.is_file())
         return path.relative_to(folder) if named else None
@@ -97,6 +96,8 @@ def load_servers(folder: Path) -> Servers:
                 f"{where}: a server at a URL can't be reached, since the sandbox has no network. "
                 'Give a "command" that starts one, or take it out.'
             )
+        if any(re.search("[\0\ud800-\udfff]", text) for text in texts_in(table)):
+            raise InputError(f"{where}: it holds a NUL or half a character. Take that out.")
         if not table.get("disabled"):
             found.add(name, validate(_Declared, table, where), where)
     return found

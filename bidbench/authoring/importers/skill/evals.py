@@ -45,9 +45,12 @@ class Eval(Frozen):
 
     @property
     def case_id(self) -> str:
-        return "-".join(["eval", *re.findall(r"[^\W_]+", self.id.lower().removeprefix("eval"))])[
-            :60
-        ]
+        return "-".join(
+            [
+                "eval",
+                *re.findall(r"[^\W_]+", self.id.lower().removeprefix("eval").removesuffix(".0")),
+            ]
+        )[:60]
 
     @property
     def criteria(self) -> list[str]:
