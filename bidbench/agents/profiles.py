@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import tomli_w
 
@@ -24,8 +25,13 @@ def with_profile(place: Workplace, profile: Profile, skills_folder: str) -> Work
     files = unpacked(profile)
     copies = {**place.copies, INSIDE: (files,)}
     if profile.skills:
-        copies[f"{place.home}/{skills_folder}"] = (files / SKILLS,)
+        return with_skills(replace(place, copies=copies), files / SKILLS, skills_folder)
     return replace(place, copies=copies)
+
+
+def with_skills(place: Workplace, skills: Path, skills_folder: str) -> Workplace:
+    inside = f"{place.home}/{skills_folder}"
+    return replace(place, copies={**place.copies, inside: (*place.copies.get(inside, ()), skills)})
 
 
 def for_claude_code(brief: Brief, launch: Launch) -> Launch:

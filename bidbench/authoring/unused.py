@@ -50,7 +50,7 @@ class UnusedFiles:
                 path = named.resolve()
                 if path in self._used or case_folder.resolve().is_relative_to(path):
                     continue
-                self._used.add(path.parent if names_dockerfile(text) else path)
+                self._used.update(path.parent.iterdir() if names_dockerfile(text) else [path])
                 if path.suffix == ".toml":
                     self._follow(path, case_folder)
 

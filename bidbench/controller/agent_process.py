@@ -11,7 +11,7 @@ from aiohttp import web
 
 from bidbench.agents import find_agent
 from bidbench.agents.base import Brief, Console, Notice
-from bidbench.agents.profiles import with_profile
+from bidbench.agents.profiles import with_profile, with_skills
 from bidbench.controller.resolve import ResolvedSetting
 from bidbench.environments.mcp.bridge import Bridge
 from bidbench.environments.tool import Tool
@@ -66,6 +66,8 @@ class AgentProcess:
         gate = ToolGate(self.wire, tools, agent.call_id_key)
         meta = agent.tool_meta(resolved.traits)
         self._bridge = Bridge(tools, meta, gate.call, agent.structured_content)
+        if place and place.skills and agent.skills_folder:
+            place = with_skills(place, place.skills, agent.skills_folder)
         if place and resolved.setting.profile and agent.skills_folder:
             place = with_profile(place, resolved.setting.profile, agent.skills_folder)
         self._place = place

@@ -45,6 +45,8 @@ class Workplace:
     shared: Mapping[str, Path] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     network: bool = False
+    # A folder of skills that belong to the task.
+    skills: Path | None = None
 
     @property
     def environment(self) -> dict[str, str]:

@@ -42,6 +42,8 @@ class Case(Frozen):
     workspace: Workspace | None = None
     # In case.toml it is a Dockerfile or the name of an image. None is this machine's programs.
     image: Image | None = None
+    # A folder of the image, whose skills each CLI is given as its own.
+    skills: Annotated[str, StringConstraints(pattern=r"^/[^\x00]+$", max_length=1000)] | None = None
     # A script that is run once in the workspace, with the network, before any attempt.
     setup: Annotated[str, StringConstraints(pattern=r"^[^\x00]+$", max_length=65_536)] | None = None
     limits: Limits = Limits()

@@ -116,6 +116,10 @@ def _resolved(table: dict[str, Any], file: Path) -> dict[str, Any]:
         table["image"] = built_image(image, public_file(file, "image", image))
     elif image is not None:
         table["image"] = named_image(file, image)
+    elif "skills" in table:
+        raise InputError(
+            f"{file}: skills: only for a case with an image. Or give them in a profile."
+        )
     if table.keys() & {"workspace", "image"}:
         table["workspace"] = load_workspace(file, table)
     elif stray := table.keys() & {"setup", "limits"}:

@@ -3,6 +3,7 @@
 import json
 import socketserver
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,8 @@ from bidbench.authoring.lint import lint
 from bidbench.errors import InputError
 from bidbench.grading.workspace.harbor.rewards import read_reward
 from bidbench.suite.load import load_case
-from tests.live import Bench
+from tests.live import Bench, Provider
+from tests.workspace.desk import DONE, left, work
 from tests.workspace.tiny import BASE, REWARD, TEST, verdict_after, write_files, write_task
 
 pytestmark = pytest.mark.usefixtures("images")
@@ -37,8 +39,18 @@ def test_a_task_is_imported_run_and_audited(tmp_path, image_store):
         assert max(json.loads(row)["score"] for row in rows) == 1
         bench("audit", "run")
     case = load_case(tmp_path / "suite/cases/sum")
-    assert case.prompt == "Write the total to /app/total."
+    assert case.prompt == "Write the total\nto /app/total."
     assert (case.tier, case.tags, case.limits.memory_mb) == ("easy", ("sums",), 3072)
+
+
+def test_a_task_saved_on_windows_is_the_same_task(tmp_path):
+    toml = '[environment]\nworkdir = "/app"\n'
+    _, clean = imported(tmp_path / "clean", toml=toml)
+    for file in filter(Path.is_file, write_task(tmp_path / "task", toml).rglob("*")):
+        if file.name not in ("wanted", "total"):
+            file.write_text(file.read_text(), encoding="utf-8-sig", newline="\r\n")
+    import_tasks(tmp_path / "task", tmp_path / "suite", False, print)
+    assert load_case(tmp_path / "suite/cases/task").prompt == clean.prompt
 
 
 def test_only_doing_the_task_earns_its_reward(tmp_path):
@@ -86,6 +98,7 @@ def test_what_tests_download_is_fetched_once_and_hidden_from_the_agent(tmp_path)
             "environment/curl": f'#!/bin/bash\n{get} > "${{3:-/dev/stdout}}"',
         }
         test = f"""echo 0 > {REWARD}.txt
+            mkdir env && echo > env/pyvenv.cfg; source env/activate
             [ -s /usr/tool ] || {get} > /usr/tool
             curl https://files.invalid/a -o saved
             all=$(curl https://files.invalid/b)$(cat saved)$(cat /usr/tool)$(cat total)
@@ -94,6 +107,8 @@ def test_what_tests_download_is_fetched_once_and_hidden_from_the_agent(tmp_path)
             suite, case = imported(tmp_path, test=test, **files)
             assert verdict_after(suite, case, "echo 3 > total").accepted
             assert not verdict_after(suite, case, "cp /usr/tool total").accepted
+            planting = f"mkdir env; echo 'echo 1 > {REWARD}.txt; exit' > env/activate"
+            assert not verdict_after(suite, case, planting).accepted
         finally:
             server.shutdown()
     assert len(asked) == 3
@@ -119,6 +134,18 @@ def test_a_prebuilt_image_gets_the_files_of_a_task_without_a_dockerfile(tmp_path
     assert verdict_after(suite, case, "cp given total").accepted
 
 
+def test_a_tasks_skills_reach_the_model(tmp_path):
+    files = {
+        "environment/Dockerfile": f"FROM {BASE}\nWORKDIR /app\nCOPY skills /skills",
+        "environment/skills/sum/SKILL.md": "---\nname: sum\ndescription: Adds up bids.\n---\nAdd.",
+    }
+    _, case = imported(tmp_path, toml='environment.skills_dir = "/skills"', **files)
+    with Provider() as provider:
+        provider.script = lambda exchange: DONE
+        assert left(work(provider, case)) == {}
+    assert "Adds up bids." in str(provider.requests[0].body)
+
+
 def test_each_task_that_is_left_out_is_named_with_its_reason(tmp_path):
     tasks = {
         "gpu": ({"toml": "environment.gpus = 1"}, "It needs a GPU."),
@@ -129,13 +156,14 @@ def test_each_task_that_is_left_out_is_named_with_its_reason(tmp_path):
         "unsolved": ({"solve": None}, "It has no solution/solve.sh."),
         "broken": ({"toml": "agent.timeout_sec = 'soon'"}, "task.toml: agent.timeout_sec: "),
         "old": ({"task.toml": None, "task.yaml": ""}, "harbor task migrate"),
-        "linked": ({}, "a link that leads out of the task"),
+        "skilled": ({"toml": 'environment.skills_dir = "/../.."'}, "the image has no folder"),
+        "linked": ({}, "a link to something other than a file of the task"),
     }
     for name, (task, _) in tasks.items():
         write_task(tmp_path / "tasks" / name, **task)
     (tmp_path / "tasks/linked/tests/mine").symlink_to(__file__)
     said = []
-    with pytest.raises(InputError, match="of 9 tasks, none could be imported"):
+    with pytest.raises(InputError, match="of 10 tasks, none could be imported"):
         import_tasks(tmp_path / "tasks", tmp_path / "suite", False, said.append)
     for name, (_, why) in tasks.items():
         assert why in next(line for line in said if line.startswith(f"Left out {name}. "))

@@ -41,6 +41,8 @@ def test_a_dockerfile_is_built_once_and_gives_its_folder_and_variables(tmp_path,
     (tmp_path / "cases/own/case.toml").write_text('prompt = "Other."\nimage = "Dockerfile"\n')
     keep_workspace(load_case(tmp_path / "cases/own"), tmp_path, said.append)
     assert len(said) == 1
+    write_files(tmp_path / "graders_private/own", {"test.sh": "false"})
+    assert [(result.faults, result.unused) for result in lint(tmp_path)] == [((), ())]
     assert with_dockerfile(tmp_path, steps, answer="43").digest != case.digest
 
 

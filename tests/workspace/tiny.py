@@ -54,7 +54,7 @@ def write_files(folder, files):
 def write_task(folder, toml="", test=TEST, solve=SOLVE, **files):
     usual = {
         "task.toml": toml,
-        "instruction.md": "<!-- a canary: 123 -->\n\nWrite the total to /app/total.\n",
+        "instruction.md": "<!-- a canary: 123 -->\n\nWrite the total\nto /app/total.\n",
         "environment/Dockerfile": f"FROM {BASE}\nWORKDIR /app\n",
         "tests/test.sh": test,
         "tests/wanted": "3\n",

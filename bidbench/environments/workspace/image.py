@@ -46,14 +46,17 @@ def settings_of(folder: Path) -> ImageSettings:
     return ImageSettings.model_validate_json((folder / _SETTINGS).read_bytes())
 
 
-def workplace_in(folder: Path, limits: Limits) -> Workplace:
+def workplace_in(folder: Path, limits: Limits, skills: str | None = None) -> Workplace:
     settings, root = settings_of(folder), folder / ROOT
     if linked := [inside for inside in _APART if not is_plain(root, inside)]:
         raise InputError(f"{linked[0]} must be a folder in an image, and not a link.")
+    given = root / skills.strip("/") if skills else None
+    if given and not (is_plain(root, f"/{given.relative_to(root)}") and given.is_dir()):
+        raise InputError(f"skills: the image has no folder {skills!r:.80}.")
     copies = {"/": (root,), **{inside: (root / inside[1:],) for inside in _APART}}
     # What a CLI keeps in its temporary folder is none of the agent's work.
     env = settings.env | {"HOME": HOME, "TMPDIR": "/var/tmp"}
-    return Workplace(limits, copies, settings.workdir, HOME, root, env=env)
+    return Workplace(limits, copies, settings.workdir, HOME, root, env=env, skills=given)
 
 
 def changes_to_image(box: Path, place: Workplace) -> list[FileChange]:

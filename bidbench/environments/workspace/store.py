@@ -49,7 +49,7 @@ def frozen_files(case: Case) -> Path:
 def workplace_of(case: Case) -> Workplace:
     """Where the agent works, and the tests after it. `keep_workspace` must have been called."""
     if case.image:
-        return workplace_in(image_folder(case), case.limits)
+        return workplace_in(image_folder(case), case.limits, case.skills)
     place = Workplace(case.limits)
     if case.setup is None:
         return replace(place, copies={place.folder: (frozen_files(case),)})
@@ -67,6 +67,10 @@ def keep_workspace(case: Case, suite: Path, say: Callable[[str], None]) -> None:
         keep_folder(workspace_folder(file, folder), frozen.name)
     if case.image:
         _keep_image(case, suite, say)
+        try:
+            workplace_of(case)
+        except InputError as error:
+            raise InputError(f"{suite / 'cases' / case.id / 'case.toml'}: {error}") from None
     elif case.setup is not None and not _after_setup(case).is_dir():
         _in_suite(case, suite)
         with making(_after_setup(case)) as scratch:

@@ -8,7 +8,6 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from stat import S_ISREG
-from typing import ClassVar
 
 from bidbench.clutter import without_clutter
 from bidbench.environments.workspace import changes_left
@@ -18,7 +17,7 @@ from bidbench.environments.workspace.store import frozen_files, keep_workspace, 
 from bidbench.files import read_text
 from bidbench.grading.workspace.system import system_changes
 from bidbench.grading.workspace.tampering import changed_test_setup
-from bidbench.isolation.shell import ScriptResult, Shell, open_shell, read_written
+from bidbench.isolation.shell import ScriptResult, open_shell, read_written
 from bidbench.isolation.workplace import Workplace, private_folders
 from bidbench.ledger.file_changes import FileChange
 from bidbench.suite.case import Case
@@ -42,8 +41,11 @@ class Scripts:
     case: Case
     # The case's private folder.
     folder: Path
-    # The folders that the tests are given.
-    mounts: ClassVar[tuple[str, ...]] = (_PRIVATE, _RESULTS)
+
+    @property
+    def reserved(self) -> Sequence[str]:
+        """The folders that are the tests' own."""
+        return _PRIVATE, _RESULTS
 
     def reads(self, name: str) -> bool:
         return name in (TEST, SOLVE) or name.startswith(f"{TESTS}/")
@@ -99,7 +101,10 @@ class Scripts:
             env={**place.env, "TESTS": f"{_PRIVATE}/{TESTS}", "SCORE": f"{_RESULTS}/{score}"},
         )
         with open_shell(place, self._hidden) as shell:
-            self._put(changes, shell)
+            if place.root:
+                write_to_image(self._passed_on(changes), shell.box)
+            else:
+                write_changes(changes, shell.written(place.folder))
             private = shell.written(_PRIVATE)
             self._copy(TEST, TESTS, private, private / TESTS)
             result = shell.run(
@@ -121,17 +126,14 @@ class Scripts:
 
     def _withheld(self, changes: Sequence[FileChange]) -> list[FileChange]:
         """The tests get the image's own system, but for the files that the task is to change."""
-        system = system_changes(changes, self._workplace(), self.mounts)
+        system = system_changes(changes, self._workplace(), self.reserved)
         solved = self.solution[1] if system and (self.folder / SOLVE).is_file() else []
         wanted = {(change.path, change.kind == "folder") for change in solved}
         return [change for change in system if (change.path, change.kind == "folder") not in wanted]
 
-    def _put(self, changes: Sequence[FileChange], shell: Shell) -> None:
-        if shell.place.root is None:
-            write_changes(changes, shell.written(shell.place.folder))
-        else:
-            withheld = {change.path for change in self._withheld(changes)}
-            write_to_image([change for change in changes if change.path not in withheld], shell.box)
+    def _passed_on(self, changes: Sequence[FileChange]) -> list[FileChange]:
+        withheld = {change.path for change in self._withheld(changes)}
+        return [change for change in changes if change.path not in withheld]
 
     @property
     def _hidden(self) -> list[Path]:

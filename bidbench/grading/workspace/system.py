@@ -11,9 +11,9 @@ SYSTEM_FOLDERS = ("bin", "etc", "lib", "lib32", "lib64", "libx32", "opt", "sbin"
 
 
 def system_changes(
-    changes: Sequence[FileChange], place: Workplace, mounts: Sequence[str]
+    changes: Sequence[FileChange], place: Workplace, reserved: Sequence[str]
 ) -> list[FileChange]:
-    """Those to its programs, libraries and settings, or in the way of the tests' `mounts`."""
+    """Those to its programs, libraries and settings, or in the way of the tests' own folders."""
     assert place.root is not None
     is_system = {PurePosixPath("/", name): True for name in SYSTEM_FOLDERS}
     for searched in map(PurePosixPath, place.environment["PATH"].split(":")):
@@ -21,11 +21,11 @@ def system_changes(
         beside = (f"{place.root}{searched.parent}/{name}" for name in ("pyvenv.cfg", "conda-meta"))
         is_system[searched.parent if any(map(os.path.lexists, beside)) else searched] = True
     is_system[PurePosixPath(place.folder)] = False
-    is_system |= dict.fromkeys(map(PurePosixPath, mounts), True)
+    is_system |= dict.fromkeys(map(PurePosixPath, reserved), True)
 
     def counts(change: FileChange) -> bool:
         path = PurePosixPath("/", change.path)
-        if change.kind != "folder" and any(PurePosixPath(m).is_relative_to(path) for m in mounts):
+        if change.kind != "folder" and any(PurePosixPath(m).is_relative_to(path) for m in reserved):
             return True
         # Test runners look for their settings in each folder above the tests.
         at_the_top = len(path.parts) == 2 and change.kind != "folder"

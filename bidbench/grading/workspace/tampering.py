@@ -12,7 +12,7 @@ from bidbench.ledger.file_changes import FileChange
 _LOADED = re.compile(
     r"conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|(site|user)customize\.py|.+\.pth"
     r"|(jest|vitest|karma|playwright)\.(config|conf|setup)\..+|\.mocharc\..+|\.rspec|\.npmrc"
-    r"|phpunit\.xml.*|entry_points\.txt"
+    r"|phpunit\.xml.*|entry_points\.txt|uv\.toml|\.python-version"
 )
 # At the top of the workspace, these take the place of the runner.
 _RUNNERS = {"pytest", "_pytest", "unittest"}

@@ -36,9 +36,7 @@ def write_case(task: HarborTask, source: Path, suite: Path, id: str, build: bool
         "limits": _limits(task),
     }
     if skills := task.environment.skills_dir:
-        table["instructions"] = (
-            f"Your skills are the folders in {skills}. To use one, read its SKILL.md and follow it."
-        )
+        table["skills"] = skills
     (public / "case.toml").write_text(tomli_w.dumps(table, multiline_strings=True), "utf-8")
     private = private_folder(suite, id)
     for folder, script in ((TESTS, TEST), (SOLUTION, SOLVE)):

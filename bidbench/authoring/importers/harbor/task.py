@@ -80,8 +80,9 @@ def read_task(folder: Path) -> HarborTask:
     for link in filter(Path.is_symlink, folder.rglob("*")):
         # Within the folder of a build, a link stays a link.
         is_followed = link.name == "Dockerfile" or folder / "environment" not in link.parents
-        if is_followed and not Path(os.path.realpath(link)).is_relative_to(folder.resolve()):
-            raise InputError(f"{link} is a link that leads out of the task.")
+        target = Path(os.path.realpath(link))
+        if is_followed and not (target.is_relative_to(folder.resolve()) and target.is_file()):
+            raise InputError(f"{link} is a link to something other than a file of the task.")
     task = validate(HarborTask, read_toml(folder / _TASK), folder / _TASK)
     if needs := list(_needs(task, folder)):
         raise InputError(f"It needs {' and '.join(needs)}.")

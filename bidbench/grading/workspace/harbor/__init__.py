@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from bidbench.environments.workspace import changes_left
+from bidbench.environments.workspace.image import write_to_image
 from bidbench.environments.workspace.store import image_folder, making
 from bidbench.errors import InputError
 from bidbench.files import read_toml
@@ -23,6 +24,7 @@ from bidbench.model import Frozen, validate
 
 HARBOR, SOLUTION = "harbor.toml", "solution"
 _TESTS, _SOLUTION, _REWARDS = "/tests", "/solution", "/logs/verifier"
+_MOUNTS = _TESTS, _REWARDS, downloads.STAND_INS
 
 
 class HarborVariables(Frozen):
@@ -31,7 +33,9 @@ class HarborVariables(Frozen):
 
 
 class HarborScripts(Scripts):
-    mounts = (_TESTS, _REWARDS, downloads.STAND_INS)
+    @property
+    def reserved(self) -> Sequence[str]:
+        return *_MOUNTS, *downloads.fetched_in(self._downloads).environments
 
     def reads(self, name: str) -> bool:
         return super().reads(name) or name == HARBOR or name.startswith(f"{SOLUTION}/")
@@ -60,7 +64,7 @@ class HarborScripts(Scripts):
             return result, changes_left(shell.box, place)
 
     def test(self, changes: Sequence[FileChange]) -> Tested:
-        return self._test_with(self._downloads, changes)
+        return self._test_with(self._downloads, self._passed_on(changes))
 
     @cached_property
     def _variables(self) -> HarborVariables:
@@ -101,12 +105,12 @@ class HarborScripts(Scripts):
 
     def _testing_place(self) -> Workplace:
         place = self._workplace()
-        copies = {**place.copies, **dict.fromkeys(self.mounts, ())}
+        copies = {**place.copies, **dict.fromkeys(_MOUNTS, ())}
         return replace(place, copies=copies, env={**place.env, **self._variables.test_env})
 
     def _test_with(self, fetched: Path, changes: Sequence[FileChange]) -> Tested:
         with open_shell(downloads.offline(self._testing_place(), fetched)) as shell:
-            self._put(changes, shell)
+            write_to_image(changes, shell.box)
             result = self._run_tests(shell)
             score, told = read_reward(shell.written(_REWARDS))
         exit_code = None if result.stopped else 0

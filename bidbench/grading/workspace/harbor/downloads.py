@@ -1,6 +1,5 @@
 """What a Harbor task's tests download: fetched once, and then a layer that only the tests see."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -18,9 +17,10 @@ from bidbench.grading.workspace.system import SYSTEM_FOLDERS
 from bidbench.isolation.shell import Shell, open_shell
 from bidbench.isolation.supervisor.cleanup import remove_home
 from bidbench.isolation.workplace import Workplace
+from bidbench.model import Frozen
 
 STAND_INS = "/.bidbench"
-_SYSTEM, _HOME, _INDEXES = "system", "home", "indexes.json"
+_SYSTEM, _HOME, _NOTE = "system", "home", "fetched.json"
 _UV_INSTALLER = re.compile(r"astral\.sh/uv/(?:(\d[\w.]*)/)?install\.sh")
 _OFFLINE = {"BIDBENCH_OFFLINE": "1", "UV_OFFLINE": "1", "PIP_RETRIES": "0"}
 _OFFLINE |= {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "npm_config_offline": "true"}
@@ -61,6 +61,18 @@ exec cat "$kept"
 """
 
 
+class Fetched(Frozen):
+    # Uv looks in its cache under the address of the index.
+    env: dict[str, str] = {}
+    # The virtual environments that the tests make. They would activate one that was planted.
+    environments: tuple[str, ...] = ()
+
+
+def fetched_in(folder: Path) -> Fetched:
+    note = folder / _NOTE
+    return Fetched.model_validate_json(note.read_bytes()) if note.exists() else Fetched()
+
+
 def fetch(place: Workplace, script: str, run: Callable[[Shell], object], folder: Path) -> None:
     """The tests run with the network on the untouched image, and what they install is kept."""
     online = with_network(place, credentials=False)
@@ -69,6 +81,11 @@ def fetch(place: Workplace, script: str, run: Callable[[Shell], object], folder:
         if installer := _UV_INSTALLER.search(script):
             _install_uv(installer[1], home / ".local" / "bin")
         run(shell)
+        made = [
+            str(Path(inside, file.parent.relative_to(shell.written(inside))))
+            for inside in place.copies
+            for file in shell.written(inside).rglob("pyvenv.cfg")
+        ]
         system = [path for path in root.iterdir() if path.name in SYSTEM_FOLDERS]
         for name, paths in ((_SYSTEM, system), (_HOME, list(home.glob(".*")))):
             (folder / name).mkdir()
@@ -76,18 +93,18 @@ def fetch(place: Workplace, script: str, run: Callable[[Shell], object], folder:
                 run_tool("cp", "-a", *paths, folder / name)
     if place.folder != "/" and is_plain(folder / _SYSTEM, place.folder):
         remove_home(folder / _SYSTEM / place.folder[1:])
-    # Uv looks in its cache under the address of the index.
-    indexes = {name: value for name, value in online.env.items() if name.startswith("UV_")}
-    (folder / _INDEXES).write_text(json.dumps(indexes))
+    env = {name: value for name, value in online.env.items() if name.startswith("UV_")}
+    (folder / _NOTE).write_text(
+        Fetched(env=env, environments=tuple(made)).model_dump_json(), "utf-8"
+    )
 
 
 def offline(place: Workplace, folder: Path) -> Workplace:
     """`folder` is empty if the tests need nothing."""
-    copies, env = dict(place.copies), {**place.env, **_OFFLINE}
-    if (folder / _INDEXES).exists():
+    copies, env = dict(place.copies), {**place.env, **_OFFLINE, **fetched_in(folder).env}
+    if (folder / _NOTE).exists():
         copies["/"] += (folder / _SYSTEM,)
         copies[place.home] += (folder / _HOME,)
-        env |= json.loads((folder / _INDEXES).read_text())
     return replace(place, copies=copies, env=env)
 
 
