@@ -34,6 +34,8 @@ class Pass:
     keys: dict[str, Key]
     # Cases whose salt is not at hand, so that only their verdicts can show an edited grader.
     unsalted: frozenset[str]
+    # Those of them whose graders were corrected, so that the suite may hold the earlier ones.
+    corrected: frozenset[str]
     # Attempts whose code a clock stopped, when they were graded or now, with another result.
     timed: list[str] = field(default_factory=list)
     # Attempts on which a grader that is newer than ours disagrees with ours.
@@ -71,7 +73,11 @@ def load_passes(run: RunFolder, suite: Path, found: Findings) -> list[Pass]:
                 if record not in latest:
                     # The suite's graders may be the corrected ones.
                     keys = {id: key for id, key in keys.items() if id not in unsalted}
-                passes.append(Pass(record.file, grades, keys, frozenset(unsalted)))
+                before = [run.manifest.graders, *(one.grades.graders for one in passes)]
+                corrected = frozenset(
+                    id for id in unsalted for one in before if one.get(id) != grades.graders[id]
+                )
+                passes.append(Pass(record.file, grades, keys, frozenset(unsalted), corrected))
     return passes
 
 
@@ -163,22 +169,23 @@ def check_verdicts(
         key, recorded = one.keys.get(case.id), one.grades.verdicts.get(attempt)
         if key is None or recorded is None or recorded.ungraded or case.id in one.spared:
             continue
-        if key not in fresh:
-            fresh[key] = grade(key)
+        fresh[key] = fresh.get(key) or grade(key)
         if why := fresh[key].ungraded:
             _cannot_repeat(one, attempt, case, why, fresh[key].model_judged, found)
             continue
         age = _age(one.grades, case.id, key)
         difference = _other_result(recorded, fresh[key])
         # An older version may have come to the same result by other checks.
-        if age != "older" and not _same_checks(recorded, fresh[key], key, one.grades.format):
-            difference = difference or "has other checks or blame"
+        if not difference and age != "older":
+            difference = _other_checks(recorded, fresh[key], key, one.grades.format)
         if not difference:
             continue
         told = f"attempt {attempt} ({case.id}), graded afresh, {difference}"
         told += one.doubt(case.id)
         if recorded.met_a_clock or fresh[key].met_a_clock:
             one.timed.append(attempt)
+        elif case.id in one.corrected:
+            del one.keys[case.id]
         elif key.runs_programs and _varies(grade, key, recorded):
             found.missing.append(f"The tests of {case.id} vary on the work of attempt {attempt}.")
         elif age in ("same", "unknown"):
@@ -254,12 +261,13 @@ def _other_result(recorded: Verdict, fresh: Verdict) -> str | None:
     return None
 
 
-def _same_checks(recorded: Verdict, fresh: Verdict, key: Key, format: int) -> bool:
+def _other_checks(recorded: Verdict, fresh: Verdict, key: Key, format: int) -> str | None:
     with_reasons = all(grader.reasons_repeat for grader in key.graders)
-    return len(recorded.checks) == len(fresh.checks) and all(
+    same = len(recorded.checks) == len(fresh.checks) and all(
         _same_check(old, new, format, with_reasons)
         for old, new in zip(recorded.checks, fresh.checks, strict=True)
     )
+    return None if same else "has other checks or blame"
 
 
 def _same_check(recorded: Check, fresh: Check, format: int, with_reason: bool) -> bool:

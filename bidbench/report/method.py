@@ -11,7 +11,7 @@ from bidbench.report.failures import ending_of, result_of
 from bidbench.report.tables import Cell, TextTable
 from bidbench.report.words import number, round_usd, seconds, spaced, usd
 from bidbench.stats.intervals import SAMPLES
-from bidbench.stats.measures import clusters, grouped, started, uncached_cost
+from bidbench.stats.measures import clusters, grouped, started, total_cost
 from bidbench.stats.rows import Row
 from bidbench.suite.config import Setting
 from bidbench.text import count, some
@@ -19,8 +19,8 @@ from bidbench.text import count, some
 Link = Callable[[Row], str | None]
 
 RULES = (
-    "The score weighs each workflow equally. Every attempt that started is in the "
-    "denominator, whatever ended it, and none was run again.",
+    "The score weighs each workflow equally. Every attempt that started is in the denominator, "
+    "whatever ended it. Only one that the provider or the machine spoiled can be replaced.",
     f"A setting's intervals are 95% ones, from up to {SAMPLES:,} seeded bootstrap samples that "
     "reweight whole cases with their repeats and variants. Each end allows for one more case as "
     "bad for it as can be, so a perfect score still has an interval.",
@@ -72,7 +72,10 @@ def _facts(run: Audited) -> dict[str, str]:
     manifest, opened = run.folder.manifest, run.folder.of_kind(records.Opened)
     budgets, grades = manifest.config.budgets, run.folder.grades
     kinds = Counter(spaced(case.kind) for case in run.folder.cases.values())
-    distinct, spent = len(clusters(run.rows)), uncached_cost(started(run.rows))
+    distinct = len(clusters(run.rows))
+    replaced = [run.folder.finished[id].summary for row in run.rows for id in row.replaces]
+    paid: list[Row | records.Summary] = [*started(run.rows), *replaced]
+    spent = total_cost((one.cost_usd, one.cost_is_lower_bound) for one in paid)
     variants = f", in {count(distinct, 'family', 'families')}" * (distinct < kinds.total())
     versions = manifest.versions | ({"grader": grades.grader_version} if grades else {})
     places = (f"{o.sandbox} {o.sandbox_version} on {o.platform}" for o in opened)
@@ -82,6 +85,8 @@ def _facts(run: Audited) -> dict[str, str]:
         "Cases": ", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common()) + variants,
         "Attempts": f"{len(run.rows):,} scheduled, {count(manifest.config.repeats, 'repeat')} of "
         f"each case for each setting, seed {manifest.config.seed}",
+        "Failed requests": _resending(run),
+        "Replaced": _replacements(run),
         "Stopping early": _stopping(run),
         "Budgets": f"{budgets.deadline_s:g} s, {count(budgets.responses, 'response')}, "
         f"{count(budgets.tool_calls, 'tool call')}{scope}, "
@@ -99,6 +104,18 @@ def _facts(run: Audited) -> dict[str, str]:
         others = f". Other cases: {facts['Budgets']}" * (False in in_workspace)
         facts["Budgets"] = f"In a workspace: {manifest.config.workspace_budgets}{others}"
     return {name: fact for name, fact in facts.items() if fact}
+
+
+def _resending(run: Audited) -> str:
+    if not run.folder.manifest.config.resend:
+        return "Never sent again, so each ended its attempt"
+    resends = sum(record.summary.resends for record in run.folder.finished.values())
+    return f"Sent again, off the clock, if they failed before any output: {count(resends, 'time')}"
+
+
+def _replacements(run: Audited) -> str:
+    replaced = Counter(row.setting for row in run.rows for _ in row.replaces)
+    return ", ".join(f"{count(n, 'lost attempt')} of {name}" for name, n in replaced.items())
 
 
 def _stopping(run: Audited) -> str:

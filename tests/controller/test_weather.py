@@ -104,6 +104,9 @@ def test_lost_attempts_are_replaced_by_cause_and_stay_on_record(bench, provider)
     assert len(RunFolder(bench.run_folder).finished) == 8
     assert json.loads(bench("status", bench.run_folder, "--json").stdout)["state"] == "finished"
     bench("report", bench.run_folder)
+    page = (bench.run_folder / "report/index.html").read_text()
+    assert "3 lost attempts of" in page
+    assert "Sent again, off the clock" in page
     reseal(bench.run_folder, lambda rs: find(rs, "replaced").update(attempts=["00002", "00003"]))
     assert "other attempts than all the lost ones" in "\n".join(audit_run(bench.run_folder).faults)
 
