@@ -24,7 +24,7 @@ _RESULTS = {
 
 
 @dataclass(frozen=True)
-class Filter:
+class GridFilter:
     # Its name in the page's address.
     name: str
     label: str
@@ -34,7 +34,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class GridData:
-    filters: list[Filter]
+    filters: list[GridFilter]
     table: dict[str, object]
 
 
@@ -75,11 +75,15 @@ def grid_data(
     labels = [printable(setting.label) for setting in settings]
     causes = [cause for cause in CAUSES if any(chip.cause == cause for chip in chips)]
     filters = [
-        Filter("result", "Result", {flag: text for flag, text in named.items() if flag in results}),
-        Filter("fails", "Fails in", _options(labels)),
-        Filter("passes", "Passes in", _options(labels)),
-        Filter("cause", "Cause", {cause: spaced(cause) for cause in causes}),
-        Filter("invariant", "Invariant broken", _options(i for c in chips for i in c.invariants)),
+        GridFilter(
+            "result", "Result", {flag: text for flag, text in named.items() if flag in results}
+        ),
+        GridFilter("fails", "Fails in", _options(labels)),
+        GridFilter("passes", "Passes in", _options(labels)),
+        GridFilter("cause", "Cause", {cause: spaced(cause) for cause in causes}),
+        GridFilter(
+            "invariant", "Invariant broken", _options(i for c in chips for i in c.invariants)
+        ),
         *(_by_field(name, lines) for name in ("kind", "workflow", "tier")),
     ]
     table = {"settings": labels, "chips": [chip._asdict() for chip in chips], "cases": cases}
@@ -101,10 +105,10 @@ def _chip(attempt: GridAttempt) -> _Chip:
     return _Chip(attempt.state, words, row.cause or "", results, invariants)
 
 
-def _by_field(name: str, lines: Sequence[GridRow]) -> Filter:
+def _by_field(name: str, lines: Sequence[GridRow]) -> GridFilter:
     values = _options(getattr(line.case, name) or "" for line in lines)
     options = {value: spaced(value) for value in values if value and len(values) > 1}
-    return Filter(name, name.capitalize(), options)
+    return GridFilter(name, name.capitalize(), options)
 
 
 def _options(values: Iterable[str]) -> dict[str, str]:

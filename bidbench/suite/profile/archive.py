@@ -21,7 +21,7 @@ MAX_PROFILE_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
-class Member:
+class ProfileFile:
     data: bytes = b""
     is_program: bool = False
     link: str | None = None
@@ -37,20 +37,20 @@ def files_under(path: Path, but: tuple[str, ...] = ()) -> dict[str, os.stat_resu
     return {name: found[name] for name in without_clutter(found)}
 
 
-def member_of(path: Path, folder: Path) -> Member:
+def member_of(path: Path, folder: Path) -> ProfileFile:
     """A link must stay within `folder`, since nothing else is frozen."""
     try:
         if path.is_symlink() and path != folder:
             target = Path(os.path.realpath(path))
             if not target.is_relative_to(folder.resolve()):
                 raise InputError(f"{path}: a link that leads out of {folder}. Put a copy there.")
-            return Member(link=os.path.relpath(target, path.parent.resolve()))
-        return Member(path.read_bytes(), bool(path.stat().st_mode & stat.S_IXUSR))
+            return ProfileFile(link=os.path.relpath(target, path.parent.resolve()))
+        return ProfileFile(path.read_bytes(), bool(path.stat().st_mode & stat.S_IXUSR))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
 
 
-def keep_archive(members: Mapping[str, Member]) -> str:
+def keep_archive(members: Mapping[str, ProfileFile]) -> str:
     """Puts it in the cache, and returns its digest."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w", format=tarfile.GNU_FORMAT) as archive:

@@ -21,7 +21,7 @@ from bidbench.suite.profile import (
     Skill,
     SubAgent,
 )
-from bidbench.suite.profile.archive import Member, files_under, keep_archive, member_of
+from bidbench.suite.profile.archive import ProfileFile, files_under, keep_archive, member_of
 from bidbench.suite.profile.secrets import is_secret_file, refuse_known_secrets
 from bidbench.suite.profile.servers import MCP_FILE, load_servers
 from bidbench.text import well_formed
@@ -46,7 +46,7 @@ def load_profile(folder: Path, where: str) -> Profile:
     memory, found = _memory(folder, entries, read), load_servers(folder)
     homes = (folder, folder / _OF_A_PROJECT)
     agents = [_sub_agent(file) for home in homes for file in _agent_files(home / AGENTS)]
-    members, skills = dict[str, Member](), []
+    members, skills = dict[str, ProfileFile](), []
     for path in (path for home in homes for path in _skill_folders(home / SKILLS)):
         skill, own = load_skill(path)
         skills.append(skill)
@@ -83,12 +83,14 @@ def load_profile(folder: Path, where: str) -> Profile:
     )
 
 
-def load_skill(folder: Path) -> tuple[Skill, dict[str, Member]]:
+def load_skill(folder: Path) -> tuple[Skill, dict[str, ProfileFile]]:
     """With its files, less its evals."""
     name, description, _, text = _described(folder / SKILL_FILE, folder.resolve().name)
     names = files_under(folder, but=(f"{EVALS}/",))
     members = {name: member_of(folder / name, folder) for name in names if name != SKILL_FILE}
-    return Skill(name=name, description=description), members | {SKILL_FILE: Member(text.encode())}
+    return Skill(name=name, description=description), members | {
+        SKILL_FILE: ProfileFile(text.encode())
+    }
 
 
 def _entries(folder: Path) -> list[str]:
@@ -98,7 +100,7 @@ def _entries(folder: Path) -> list[str]:
         raise InputError(f"{folder}: {error.strerror}.") from None
 
 
-def _members(path: Path) -> dict[str, Member]:
+def _members(path: Path) -> dict[str, ProfileFile]:
     if not path.is_dir():
         return {path.name: member_of(path, path)}
     return {f"{path.name}/{name}": member_of(path / name, path) for name in files_under(path)}
