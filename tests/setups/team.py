@@ -6,6 +6,7 @@ SECRET = "made-up-token-0123456789abcdef"
 SKILL = (
     "---\nname: rounding\ndescription: 'Rounds <bids> & totals: half up'\n---\nUse a half cent.\n"
 )
+SKILL_FILES = {"skills/rounding/SKILL.md": SKILL}
 AGENT = "---\nname: bid-checker\ndescription: Checks a bid's sums\n---\nYou doubt every sum.\n"
 # It has one tool, which tells what the server can see.
 SERVER = r"""
@@ -33,7 +34,7 @@ def mcp(**server):
 FILES = {
     "CLAUDE.md": "# Ours\n<!-- A note. -->\nAsk @sam, and follow @docs/style.md.\n",
     "docs/style.md": "Write cents in full.\n",
-    "skills/rounding/SKILL.md": SKILL,
+    **SKILL_FILES,
     "agents/bid-checker.md": AGENT,
     "servers/rates.sh": SERVER,
     ".mcp.json": mcp(

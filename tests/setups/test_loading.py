@@ -7,7 +7,7 @@ import pytest
 from bidbench.errors import InputError
 from bidbench.report.set_ups import changed_set_ups, usual_pairs
 from bidbench.suite.config import load_config
-from bidbench.suite.profile.archive import kept_archive
+from bidbench.suite.profile.archive import kept_archive, unpack, unpacked
 from bidbench.suite.profile.load import load_profile
 from tests.setups.team import AGENT, FILES, SECRET, SKILL, config, mcp, write
 
@@ -128,3 +128,36 @@ def test_with_is_paired_against_without_and_not_against_another_model(tmp_path):
     assert usual_pairs(settings) == [(without, with_), (without, other)]
     assert usual_pairs(settings[::2]) == [(with_, other)]
     assert changed_set_ups([*settings, settings[0].without_set_up(), settings[1]]) == [with_]
+
+
+def test_a_profile_is_unpacked_with_its_programs_and_links(tmp_path):
+    skill = write(tmp_path / "team", FILES | {"skills/rounding/run": "true"}) / "skills/rounding"
+    (skill / "run").chmod(0o700)
+    (skill / "again").symlink_to("run")
+    profile = profile_of(tmp_path / "team", {})
+    unpack(profile, kept_archive(profile.sha256))
+    copy = unpacked(profile) / "skills/rounding"
+    assert (copy / "again").is_symlink() and (copy / "again").read_text() == "true"
+    assert [os.access(copy / name, os.X_OK) for name in ("run", "SKILL.md")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        [("../../out", tarfile.REGTYPE, "")],
+        [("up", tarfile.SYMTYPE, "../.."), ("up/out", tarfile.REGTYPE, "")],
+        [("skills", tarfile.SYMTYPE, "here/.."), ("here", tarfile.SYMTYPE, ".")],
+        [("same", tarfile.LNKTYPE, "../../other")],
+        [("pipe", tarfile.FIFOTYPE, "")],
+    ],
+)
+def test_an_archive_that_reaches_outside_its_folder_is_refused(tmp_path, members):
+    profile, buffer = profile_of(tmp_path / "team", FILES), io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, kind, target in members:
+            info = tarfile.TarInfo(name)
+            info.type, info.linkname = kind, target
+            archive.addfile(info)
+    with pytest.raises(InputError, match=r"team can't be unpacked|File exists"):
+        unpack(profile, buffer.getvalue())
+    assert [path.suffix for path in unpacked(profile).parent.iterdir()] == [".tar"]

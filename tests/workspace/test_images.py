@@ -6,10 +6,13 @@ from bidbench.authoring.lint import lint
 from bidbench.environments.workspace.store import keep_workspace, workplace_of
 from bidbench.errors import InputError
 from bidbench.isolation.shell import open_shell
-from bidbench.simulator.script import SHELL, Reply
+from bidbench.simulator.script import SHELL, SKILL, Reply
 from bidbench.suite.load import load_case
-from tests.live import Provider
-from tests.workspace.desk import DONE, kept_case, left, outputs, work, write_case
+from bidbench.suite.profile.archive import kept_archive, unpack
+from bidbench.suite.profile.load import load_profile
+from tests.live import Provider, in_order
+from tests.setups.team import SKILL_FILES
+from tests.workspace.desk import DONE, SETTINGS, kept_case, left, outputs, work, write_case
 from tests.workspace.tiny import BASE, verdict_after, write_files
 
 pytestmark = pytest.mark.usefixtures("images")
@@ -80,6 +83,18 @@ def test_a_real_cli_works_in_an_image_and_leaves_only_its_work(tmp_path):
         played = work(provider, case)
     assert "0 in /workspace" in outputs(played)
     assert list(left(played)) == ["workspace/total.sh"]
+
+
+def test_a_profile_works_in_an_image_and_is_no_change_to_it(tmp_path):
+    profile = load_profile(write_files(tmp_path / "team", SKILL_FILES), "profile")
+    unpack(profile, kept_archive(profile.sha256))
+    setting = SETTINGS["claude-code"].model_copy(update={"profile": profile})
+    with Provider() as provider:
+        provider.script = in_order(Reply(calls=((SKILL, {"name": "rounding"}),)), DONE)
+        played = work(provider, kept_case(tmp_path / "suite", toml=NAMED), setting=setting)
+    assert "Use a half cent." in str(provider.requests[-1].body)
+    assert played.summary.uses == {"skill rounding": 1}
+    assert not left(played)
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,10 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Canary, Opened
 from bidbench.paths import BUNDLED, cache_dir
 from bidbench.simulator.script import Reply
+from bidbench.suite.config import config_file
 from tests.audit.test_forgery import rewrite
 from tests.live import KEY, in_order, on_machine, resolved_for
+from tests.setups.team import FILES, write
 from tests.workspace.desk import DONE, SETTINGS, SOLVE, TEST, installed, shell, write_case
 
 NOBODY = 65534
@@ -163,8 +165,10 @@ def test_an_ordinary_user_simulates_and_audits_with_all_three_clis(as_ordinary_u
     toml = 'tier = "basic"\nsetup = "touch ~/installed"\n[limits]\nprocesses = 200'
     test = f'[ -e ~/installed -a ! -e old/file -a "$(ulimit -u)" = 200 ] || exit 1\n{TEST}'
     write_case(home / "suite", toml=toml, test=test, solve=solve, files={"old/file": ""})
+    write(home / "team", FILES)
+    (home / "my.toml").write_text(f'profile = "team"\n{config_file("three-agents").read_text()}')
 
-    run("run", "--simulate", "--suite", "suite", "--config", "three-agents", "--out", "r", *QUICKLY)
+    run("run", "--simulate", "--suite", "suite", "--config", "my.toml", "--out", "r", *QUICKLY)
 
     assert run("export", "r", "--format", "jsonl").replace(" ", "").count('"accepted":true') == 3
     assert "Audit passed" in run("audit", "r")

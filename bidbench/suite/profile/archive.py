@@ -81,10 +81,29 @@ def unpack(profile: Profile, data: bytes) -> None:
         return
     try:
         with _made_whole(folder) as scratch, tarfile.open(fileobj=io.BytesIO(data)) as archive:
-            scratch.mkdir()
-            archive.extractall(scratch, filter="data")
+            _extract(archive, scratch)
     except tarfile.TarError as error:
         raise InputError(f"The profile {profile.name} can't be unpacked: {error}.") from None
+
+
+def _extract(archive: tarfile.TarFile, folder: Path) -> None:
+    """A run may be anybody's, and tarfile has no filter before Python 3.11.4, as on Debian 12."""
+    folder.mkdir()
+    for info in archive:
+        name = Path(info.name)
+        if not (info.isreg() or info.issym()) or name.is_absolute() or ".." in name.parts:
+            raise tarfile.TarError(f"{info.name!r} is not a file of its own")
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if info.isreg() and (content := archive.extractfile(info)):
+            path.write_bytes(content.read())
+            path.chmod(0o755 if info.mode & stat.S_IXUSR else 0o644)
+    # Links come last, so that nothing is written through one.
+    links = [info for info in archive if info.issym()]
+    for info in links:
+        (folder / info.name).symlink_to(info.linkname)
+    for info in links:
+        if not Path(os.path.realpath(folder / info.name)).is_relative_to(folder.resolve()):
+            raise tarfile.TarError(f"{info.name!r} is a link that leads out of it")
 
 
 def _kept(digest: str) -> Path:
