@@ -24,6 +24,7 @@ from bidbench.stats.stopping import tail_at_end
 from bidbench.suite.case import Case
 from bidbench.suite.config import Setting
 from bidbench.suite.prices import Prices
+from bidbench.suite.set_up import SET_UP
 
 _RUNS_READ = 10
 
@@ -122,7 +123,8 @@ def _attempts(run: RunFolder, digests: dict[str, str]) -> dict[tuple[str, ...], 
 
 
 def _who(setting: Setting) -> tuple[str, ...]:
-    return setting.agent, setting.model, setting.effort
+    set_up = setting.model_dump_json(include=set(SET_UP))
+    return setting.agent, setting.model, setting.effort, set_up
 
 
 def _billed_usd(record: Finished) -> float:

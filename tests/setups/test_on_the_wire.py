@@ -119,6 +119,10 @@ def test_a_run_freezes_its_profile_and_reports_and_compares_its_use(tmp_path):
         assert "skill rounding" in said
         (pair,) = json.loads(bench("compare", run, "--json").stdout)["differences"]
         assert (pair["baseline"], pair["candidate"]) == ("without/default", "with/default")
+        plan = ("run", "--simulate", *options[:-1], run.with_name("next"), "--dry-run")
+        assert "Likely cost and time: about" in bench(*plan).stdout
+        write(tmp_path / "team", {"CLAUDE.md": "Check everything ten times."})
+        assert "Likely cost and time: unknown" in bench(*plan).stdout
         stored = [path for path in run.rglob("*") if path.is_file()]
         assert not any(SECRET.encode() in path.read_bytes() for path in stored)
         (archive,) = (run / "profiles").iterdir()
