@@ -44,6 +44,11 @@ def read_reply(text):
     return Reply(said.strip(), calls, output_tokens=len(text) // 3 + 1)
 
 
+def call_ids(exchange):
+    said = (one["content"] for one in exchange.body["messages"] if one["role"] == "assistant")
+    return [block["id"] for blocks in said for block in blocks if block["type"] == "tool_use"]
+
+
 class Seat:
     """Hands each request to a solver, and waits for its response."""
 
@@ -76,7 +81,9 @@ class Seat:
                 ("USER", "\n".join(exchange.asked.said)),
             ]
         else:
-            results = enumerate(exchange.asked.results[self._results_shown :], 1)
+            # The agent sends results in the order in which the calls finished.
+            by_id = {result.call_id: result for result in exchange.asked.results}
+            results = enumerate(map(by_id.get, call_ids(exchange)[self._results_shown :]), 1)
             parts = [
                 (f"{'ERROR' if r.is_error else 'RESULT'} OF CALL {n}", r.text) for n, r in results
             ]

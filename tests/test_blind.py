@@ -36,6 +36,9 @@ def test_an_outside_solver_plays_a_real_run_from_a_desk_that_holds_nothing_priva
             assert {path.name for path in desk.rglob("*")} == {"blind.py", "seat1", "request.txt"}
             shown = reply("First.\n@@ read_source borings\n@@ javascript\nconst n = 6;\nn * 7")
             assert "top_of_rock" in shown and "CALL 2 =====\n42\n" in shown
+            slow = "const end = Date.now() + 700; while (Date.now() < end); 'slow'"
+            shown = reply(f"@@ javascript\n{slow}\n@@ read_source borings")
+            assert 0 < shown.index("slow") < shown.index("CALL 2") < shown.index("top_of_rock")
             answer = (private / "suite/graders_private/take-rock-bounds/expected.json").read_text()
             assert "No cases are left." in reply(answer)
             assert trial.wait(60) == 0
