@@ -19,6 +19,7 @@ from bidbench.controller.plan import Choices, make_plan
 from bidbench.ledger.suite_place import note_suite
 from bidbench.paths import HARD
 from graders_private._generators._hard import (
+    _evidence,
     _practice,
     _readings,
     _season,
@@ -27,6 +28,7 @@ from graders_private._generators._hard import (
     tab_letting_policy,
     tab_tied_bids,
     take_borrow_search,
+    take_infer_trench,
     take_rock_bounds,
 )
 
@@ -68,7 +70,11 @@ def test_generate_draws_a_new_seed_each_time_and_does_not_show_it(tmp_path):
     assert len(texts) == 2
 
 
-def test_the_search_finds_just_the_rules_that_trying_them_all_does():
+@pytest.mark.parametrize("level", [3, 5])
+def test_the_search_finds_just_the_rules_that_trying_them_all_does(level):
+    partial = _evidence.DIALS[level - 1].scopes
+    bits = (1, 2, *partial)
+
     def model(record, rule):
         fee = rule("fee") if record["n"] > 3 else None
         return record["n"] * 100 * (rule("rate") or (1,))[0] + (fee[0] if fee else 0)
@@ -86,14 +92,9 @@ def test_the_search_finds_just_the_rules_that_trying_them_all_does():
 
     def spelt_out(rules):
         ways = (
-            [
-                (bit, one)
-                for bit in (1, 2, 4, 8, 16, 32)
-                if bit & scopes
-                for one in ([known] if known else all_)
-            ]
+            [(bit, one) for bit in bits if bit & scopes for one in ([known] if known else all_)]
             for name, all_ in practice.conventions.items()
-            for scopes, known in [rules.get(name, (63, None))]
+            for scopes, known in [rules.get(name, (sum(bits), None))]
         )
         return list(product(*ways))
 
@@ -106,10 +107,29 @@ def test_the_search_finds_just_the_rules_that_trying_them_all_does():
 
     for slips, any_fit in ((0, False), (1, True)):
         found = {
-            w for rules in _practice.Search(practice).fits(shown, slips) for w in spelt_out(rules)
+            w
+            for rules in _practice.Search(practice, partial).fits(shown, slips)
+            for w in spelt_out(rules)
         }
         assert found == {ways for ways in spelt_out({}) if fits(ways, slips)}
         assert bool(found) == any_fit
+
+
+def test_no_question_goes_beyond_the_records_or_falls_in_the_gap_around_a_threshold():
+    shown = [(2, False), (4, False), (8, True), (12, True)]
+    amounts = [(3.0, False), (6.0, False), (6.0, True), (10.0, True), (13.0, True)]
+    assert [one for one in amounts if _evidence.is_covered(one, shown)] == [(3, False), (10, True)]
+    assert [n for n in range(14) if _evidence.is_covered((n, n > 6), shown)] == [2, 4, 8, 12]
+
+
+def test_at_the_top_level_no_record_shows_fewer_than_four_conventions():
+    practice = take_infer_trench.PRACTICE
+    evidence = _evidence.draw_evidence(random.Random(0), practice, 5, 12)
+    rules = evidence.rules
+    for record in [*(record for record, _ in evidence.shown), *evidence.asked]:
+        others = (practice.outcome(record, _evidence.without(rules, name)) for name in rules)
+        assert sum(one != practice.outcome(record, rules) for one in others) >= 4
+    assert sum(practice.outcome(record, rules) != shown for record, shown in evidence.shown) == 6
 
 
 @SEEDS

@@ -1,7 +1,9 @@
 
-// The scopes that a record lies in, as bits: everywhere, and one for each of two columns.
+// The scopes that a record lies in, as bits: everywhere, its value in each of two columns, that pair
+// of values, and all but each other pair.
 function scopesOf(record, [[one, ones], [two, twos]]) {
-  return 2 | (4 << ones.indexOf(record[one])) | (16 << twos.indexOf(record[two]));
+  const a = ones.indexOf(record[one]), b = twos.indexOf(record[two]), pair = 1 << (2 * a + b);
+  return 2 | (4 << a) | (16 << b) | (pair << 6) | ((15 - pair) << 10);
 }
 
 // The result under some rules, in units of its last place.

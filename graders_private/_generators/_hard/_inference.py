@@ -9,7 +9,7 @@ from bidbench.authoring.draft import Draft, solution_beside
 
 from .._common import agency, csv_text, spelled
 from ._case import hard_case, script, shared_script
-from ._evidence import Evidence, draw_evidence, in_force, without
+from ._evidence import DIALS, Evidence, draw_evidence, in_force, without
 from ._practice import EVERYWHERE, Practice, Record, Rules
 
 _QUESTIONS = 12
@@ -74,19 +74,26 @@ def _answer_form(practice: Practice, function: str | None) -> str:
 def _cover_note(practice: Practice, evidence: Evidence, level: int) -> str:
     one, two = practice.scopes
     slips = "Every entry has been checked, and none is mis-keyed."
-    if evidence.slips:
-        slips = f"""The batch totals show that {practice.result} was mis-keyed in exactly
-        {spelled(evidence.slips)} of the records, by swapping two neighbouring digits. Nobody knows
-        where. All else is right."""
-    topics = f"They concern only these matters: {'; '.join(in_force(evidence.rules))}."
-    scope = f"A convention holds for all records, or only for one value of {one} or of {two}."
+    if practice.slip:
+        slips = f"""An audit found that {practice.result} was mis-keyed in exactly
+        {spelled(evidence.slips)} of the records, {practice.slip.words}. Its list of
+        them is lost. All else is right."""
+    dials = DIALS[level - 1]
+    scope = "No convention is limited by {one} or by {two}."
+    if dials.narrow:
+        scope = "A convention may also be limited to one value of {one}, or to one value of {two}."
+    if dials.paired:
+        scope += """ Or it may turn on both: it then holds only for one pair of values of the two,
+        or for every pair but one. Where it holds, its figures are the same."""
     return f"""NOTE WITH THE RECORDS
 
     The written rule is only the starting point. Those who made these records also follow
     conventions that were never written down, which add to the rule or override it. Each is a
-    short rule with round figures, of a kind that is usual in the trade. {topics * (level <= 2)}
+    short rule with round figures, of a kind that is usual in the trade. There is one on each of
+    these matters, and there are no others: {"; ".join(in_force(evidence.rules))}.
 
-    {scope if level > 2 else "Each convention holds for all records."} None has changed over time.
+    A convention comes into play when its matter arises in a record, which any column may show.
+    {scope.format(one=one, two=two)} None has changed over time.
     A result depends only on what is listed for its own record, and not every column need matter.
     Every convention that you will need is at work in at least five of the finished records.
 

@@ -1,8 +1,8 @@
 """An office's unwritten conventions, and the search for every set of them that fits its records.
 
-A convention has one of its options, and a scope: nowhere, everywhere, or one value of one of two
-columns. A model asks for a convention only where it could matter, so the search branches only on
-what a record needs, and is still exhaustive.
+A convention has one of its options, and a scope: nowhere, everywhere, one value of one of two
+columns, one pair of their values, or all but one pair. A model asks for a convention only where it
+could matter, so the search branches only on what a record needs, and is still exhaustive.
 """
 
 import math
@@ -20,13 +20,33 @@ Rules = Mapping[str, tuple[int, Option | None]]
 
 NOWHERE, EVERYWHERE = 1, 2
 PARTIAL = (4, 8, 16, 32)
-_UNKNOWN = (63, None)
+ONE_PAIR = (64, 128, 256, 512)
+ALL_BUT_A_PAIR = (1024, 2048, 4096, 8192)
 # The reference solution makes the same search, and this keeps it well inside the CPU limit.
 _MAX_TRIES = 50_000
 
 
 class TooOpenError(Exception):
     """The records leave more to search than a solver could."""
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A way to mis-key a result."""
+
+    words: str
+    outcomes: Callable[[Any], Sequence[int | str]]
+    # A slip that a wrong rule could also give makes the search longer, so there are fewer.
+    most: int = 6
+
+
+def swaps(figure: int) -> list[int]:
+    text = str(figure)
+    pairs = (n for n in range(len(text) - 1) if text[n] != text[n + 1] and text[n] != "-")
+    return [int(text[:n] + text[n + 1] + text[n] + text[n + 2 :]) for n in pairs]
+
+
+SWAP = Slip("by swapping two neighbouring digits", swaps)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,12 +61,21 @@ class Practice:
     key: str
     result: str
     places: int = 0
-    # Only a figure with many digits can be told from the same figure mis-keyed.
-    miskeyed: bool = True
+    # None where results have so few values that a wrong one could not be told from a right one.
+    slip: Slip | None = SWAP
+    # The most conventions that can be made to work together in every record.
+    most_together: int = 4
+    # What each convention's limits and steps turn on. An int is a count, and a float is an amount.
+    measures: Callable[[Record], Sequence[tuple[str, float]]] = lambda _: ()
 
     def scopes_of(self, record: Record) -> int:
         (one, ones), (two, twos) = self.scopes.items()
-        return EVERYWHERE | 4 << ones.index(record[one]) | 16 << twos.index(record[two])
+        a, b = ones.index(record[one]), twos.index(record[two])
+        pair = 1 << 2 * a + b
+        return EVERYWHERE | 4 << a | 16 << b | pair << 6 | (15 - pair) << 10
+
+    def miskeyings(self, outcome: int | str) -> Sequence[int | str]:
+        return self.slip.outcomes(outcome) if self.slip else ()
 
     def unrounded(self, record: Record, rules: Rules, asked: list[str]) -> float | str:
         """Adds the conventions that the model asks for to `asked`."""
@@ -54,7 +83,7 @@ class Practice:
 
         def rule(name: str) -> Option | None:
             asked.append(name)
-            scopes, option = rules.get(name, _UNKNOWN)
+            scopes, option = rules[name]
             return (option or self.conventions[name][0]) if scopes & here else None
 
         return self.model(record, rule)
@@ -69,13 +98,6 @@ def options(*choices: Sequence[Any]) -> list[Option]:
     return list(product(*choices))
 
 
-def swaps(figure: int | str) -> list[int]:
-    """The figure with two neighbouring digits exchanged."""
-    text = str(figure)
-    pairs = (n for n in range(len(text) - 1) if text[n] != text[n + 1] and text[n] != "-")
-    return [int(text[:n] + text[n + 1] + text[n] + text[n + 2 :]) for n in pairs]
-
-
 @dataclass(frozen=True)
 class _Reading:
     record: Record
@@ -87,38 +109,40 @@ class _Reading:
 
 
 class Search:
-    def __init__(self, practice: Practice) -> None:
+    def __init__(self, practice: Practice, scopes: Sequence[int]) -> None:
         self._practice = practice
+        self._unknown = NOWHERE + EVERYWHERE + sum(scopes), None
         self._tries = 0
 
     def fits(self, shown: Sequence[tuple[Record, int | str]], slips: int) -> Iterator[Rules]:
-        """Every set of rules that gives all the figures, but for `slips` with swapped digits."""
-        return self._descend([self._read(*pair, {}) for pair in shown], {}, slips)
+        """Every set of rules that gives all the figures, but for `slips` that are mis-keyed."""
+        rules = dict.fromkeys(self._practice.conventions, self._unknown)
+        return self._descend([self._read(*pair, rules) for pair in shown], rules, slips)
 
     def _descend(self, readings: list[_Reading], rules: Rules, slips: int) -> Iterator[Rules]:
         if not readings:
             yield rules
             return
         for wider in self._settle(min(readings, key=lambda one: one.ways), rules, slips):
-            changed = {name for name in wider if wider[name] != rules.get(name)}
+            changed = {name for name in wider if wider[name] != rules[name]}
             left, spare = [], slips
             for one in readings:
                 if changed.intersection(one.unsettled):
                     one = self._read(one.record, one.shown, wider)
                 if one.unsettled:
                     left.append(one)
-                elif (spare := spare - _slips(one)) < 0:
+                elif (spare := spare - self._slips(one)) < 0:
                     break
             else:
                 yield from self._descend(left, wider, spare)
 
     def _settle(self, reading: _Reading, rules: Rules, slips: int) -> Iterator[Rules]:
         if not reading.unsettled:
-            if _slips(reading) <= slips:
+            if self._slips(reading) <= slips:
                 yield rules
             return
         name, here = reading.unsettled[0], self._practice.scopes_of(reading.record)
-        scopes, known = rules.get(name, _UNKNOWN)
+        scopes, known = rules[name]
         choices = [known] if known else self._practice.conventions[name]
         ways = [(scopes & ~here, known), *((scopes & here, option) for option in choices)]
         for way in ways:
@@ -135,15 +159,14 @@ class Search:
         worked = self._practice.outcome(record, rules, asked)
         here, unsettled, ways = self._practice.scopes_of(record), [], 1
         for name in dict.fromkeys(asked):
-            scopes, option = rules.get(name, _UNKNOWN)
+            scopes, option = rules[name]
             if scopes & here and (scopes & ~here or not option):
                 unsettled.append(name)
                 ways *= 2 if option else len(self._practice.conventions[name]) + 1
         return _Reading(record, shown, worked, unsettled, ways)
 
-
-def _slips(reading: _Reading) -> int:
-    """The mis-keyings that it takes to explain a record: 0, 1, or more than there ever are."""
-    if reading.worked == reading.shown:
-        return 0
-    return 1 if isinstance(reading.worked, int) and reading.shown in swaps(reading.worked) else 99
+    def _slips(self, reading: _Reading) -> int:
+        """The slips that it takes to explain a record: 0, 1, or more than there ever are."""
+        if reading.worked == reading.shown:
+            return 0
+        return 1 if reading.shown in self._practice.miskeyings(reading.worked) else 99

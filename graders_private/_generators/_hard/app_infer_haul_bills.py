@@ -91,6 +91,19 @@ def _billed(load: Record, rule: Rule) -> float:
     return float(charge + tolls)
 
 
+def _measures(load: Record) -> list[tuple[str, float]]:
+    return [
+        ("light loads", load["tons"] / load["legal_tons"]),
+        ("overloads", load["tons"] - load["legal_tons"]),
+        ("long hauls", float(load["miles"])),
+        ("the price of diesel", load["diesel"]),
+        ("waiting", float(load["site_wait"])),
+        ("waiting", float(load["site_wait"] + load["plant_wait"])),
+        ("extra drops", load["drops"]),
+        ("tolls", float(load["tolls"])),
+    ]
+
+
 PRACTICE = Practice(
     conventions={
         "light loads": options((70, 75, 80, 85, 90), (0.5, 1)),
@@ -105,6 +118,7 @@ PRACTICE = Practice(
     },
     scopes={"carrier": ("fleet", "owner-operator"), "shift": ("day", "night")},
     draw=_draw,
+    measures=_measures,
     model=_billed,
     key="ticket",
     result="billed",

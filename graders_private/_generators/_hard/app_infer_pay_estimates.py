@@ -10,7 +10,7 @@ from ._practice import Practice, Record, Rule, options
 TASK = """We want to forecast exactly what the Department will pay on our monthly estimates. Its
 manual is incomplete, so work out its practice from the estimates that it has paid. Each record that
 your function gets also has the key lines: a list of the estimate's item lines, as objects with the
-columns of the source lines, apart from estimate."""
+columns of the source named lines, apart from estimate."""
 
 MANUAL = """{agency}: Construction Manual, Progress Payments
 
@@ -127,6 +127,23 @@ def _net_paid(record: Record, rule: Rule) -> float:
     return float(paid - late * record["daily_damages"] - withheld)
 
 
+def _measures(record: Record) -> list[tuple[str, float]]:
+    lines, contract = record["lines"], record["contract_amount"]
+    work = sum(line["quantity"] * line["unit_price"] for line in lines) + record["extra_work"]
+    return [
+        (
+            "overruns",
+            max((n["prior_quantity"] + n["quantity"]) / n["plan_quantity"] for n in lines),
+        ),
+        ("retainage late in the job", (record["earned_before"] + work) / contract),
+        ("fuel prices", record["fuel_price_now"] / record["fuel_price_at_bid"]),
+        ("extra work", float(record["extra_work"])),
+        ("stored materials", record["stored_materials"] / contract),
+        ("liquidated damages", float(record["days_late"])),
+        ("missing payrolls", record["payrolls_missing"]),
+    ]
+
+
 PRACTICE = Practice(
     conventions={
         "fractions of a unit": options((0, 0.5, 0.99)),
@@ -145,6 +162,7 @@ PRACTICE = Practice(
     },
     scopes={"funding": ("federal", "state"), "district": ("north", "south")},
     draw=_draw,
+    measures=_measures,
     model=_net_paid,
     key="estimate",
     result="net_paid",

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from bidbench.authoring.draft import Draft
 
 from ._inference import inference_case
-from ._practice import Practice, Record, Rule, options
+from ._practice import Practice, Record, Rule, Slip, options
 
 TASK = """Our schedule needs the date that the Department will set for returning each of our open
 submittals, which are the rows left blank. Work out how it sets them from its submittal log. Write
@@ -80,6 +80,19 @@ def _due(entry: Record, rule: Rule) -> str:
     return day.isoformat()
 
 
+def _a_week_out(due: str) -> list[str]:
+    return [(date.fromisoformat(due) + timedelta(days)).isoformat() for days in (-7, 7)]
+
+
+def _measures(entry: Record) -> list[tuple[str, float]]:
+    return [
+        ("large submittals", entry["sheets"] // 10),
+        ("revisions", entry["revision"]),
+        ("the queue", max(5, entry["in_queue"])),
+        ("receipt late in the day", max(12, entry["hour"])),
+    ]
+
+
 PRACTICE = Practice(
     conventions={
         "falsework": options((20, 21, 25, 28, 30)),
@@ -94,8 +107,10 @@ PRACTICE = Practice(
     },
     scopes={"reviewer": ("district", "consultant"), "sent_by": ("portal", "paper")},
     draw=_draw,
+    measures=_measures,
     model=_due,
     key="submittal",
     result="due",
-    miskeyed=False,
+    slip=Slip("as a date just one week early or late", _a_week_out, most=3),
+    most_together=3,
 )

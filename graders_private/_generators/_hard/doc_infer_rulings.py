@@ -96,5 +96,6 @@ PRACTICE = Practice(
     model=_ruling,
     key="bid",
     result="ruling",
-    miskeyed=False,
+    slip=None,
+    most_together=0,
 )

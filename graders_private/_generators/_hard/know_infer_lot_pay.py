@@ -15,9 +15,9 @@ MANUAL = """{agency}: Acceptance of Asphalt Pavement
 
 1. A lot is paid at its tons times unit_price. The planned_tons follow from the plan thickness.
 
-2. Each lot has four equal sublots, whose tests are in the source lines. Density should be at least
-92.0 percent. The binder_error is the binder content less its target, in percentage points. Air
-voids should be from 3.0 to 5.0 percent.
+2. Each lot has four equal sublots, whose tests are in the source named lines. Density should be at
+least 92.0 percent. The binder_error is the binder content less its target, in percentage points.
+Air voids should be from 3.0 to 5.0 percent.
 
 3. The Engineer may adjust the price by a percentage for each property. The percentages are added
 together, and applied to the unit price.
@@ -96,6 +96,20 @@ def _paid(lot: Record, rule: Rule) -> float:
     return float(tons * lot["unit_price"] * (1 - cut / 100))
 
 
+def _measures(lot: Record) -> list[tuple[str, float]]:
+    densities = [line["density"] for line in lot["lines"]]
+    return [
+        ("low density", min(densities)),
+        ("high density", sum(densities) / 4),
+        ("binder content", max(abs(line["binder_error"]) for line in lot["lines"])),
+        ("air voids", sum(not 3 <= line["air_voids"] <= 5 for line in lot["lines"])),
+        ("roughness", float(lot["iri"])),
+        ("small lots", min(700, lot["planned_tons"])),
+        ("yield", lot["tons"] / lot["planned_tons"]),
+        ("cold loads", float(lot["cold_tons"])),
+    ]
+
+
 PRACTICE = Practice(
     conventions={
         "low density": options((2, 3, 4, 5), ("each", "mean", "worst")),
@@ -110,6 +124,7 @@ PRACTICE = Practice(
     },
     scopes={"course": ("surface", "base"), "road": ("interstate", "secondary")},
     draw=_draw,
+    measures=_measures,
     model=_paid,
     key="lot",
     result="paid",

@@ -8,8 +8,8 @@ from ._inference import inference_case
 from ._practice import Practice, Record, Rule, options
 
 TASK = """How many working days will the Engineer charge for the weeks that are left blank? The
-weekly statements give only totals, so work out the practice from them and from the diary, which is
-the source lines."""
+weekly statements give only totals, so work out the practice from them and from the daily diary.
+The source named lines holds the diary, with a row for each day."""
 
 MANUAL = """{agency}: Charging of Contract Time
 
@@ -109,5 +109,6 @@ PRACTICE = Practice(
     key="week",
     result="days_charged",
     places=1,
-    miskeyed=False,
+    slip=None,
+    most_together=2,
 )

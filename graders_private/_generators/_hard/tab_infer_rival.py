@@ -83,6 +83,20 @@ def _bid(job: Record, rule: Rule) -> float:
     return float(bid)
 
 
+def _measures(job: Record) -> list[tuple[str, float]]:
+    return [
+        ("the number of planholders", job["planholders"]),
+        ("backlog", max(55, job["backlog_percent"])),
+        ("a run of losses", job["losses_in_a_row"]),
+        ("money left on the table", float(job["left_on_table_percent"])),
+        ("distance", float(job["miles"])),
+        ("night work", float(job["night_shifts"])),
+        ("long jobs", float(job["working_days"])),
+        ("subcontracts", float(job["subcontracts"])),
+        ("large orders of materials", float(job["materials"])),
+    ]
+
+
 PRACTICE = Practice(
     conventions={
         "the number of planholders": options((1, 1.5, 2), (0, 0.5, 1)),
@@ -97,6 +111,7 @@ PRACTICE = Practice(
     },
     scopes={"owner": ("state", "county"), "work": ("paving", "bridge")},
     draw=_draw,
+    measures=_measures,
     model=_bid,
     key="proposal",
     result="bid",

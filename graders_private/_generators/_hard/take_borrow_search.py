@@ -36,7 +36,7 @@ what has been opened or made available stays so. We may stop at any time, and bu
 source that is then available."""
 
 # By level: areas, the depth of the steps in one, and the most steps that a finding opens.
-_SIZES = ((2, 2, 1), (4, 2, 2), (5, 3, 2), (5, 4, 2), (6, 4, 3))
+_SIZES = ((2, 2, 1), (4, 2, 2), (5, 3, 2), (4, 4, 2), (5, 4, 2))
 _KINDS = ("permit", "borings", "option", "survey")
 
 Floats = NDArray[np.float64]

@@ -88,6 +88,19 @@ def _volume(run: Record, rule: Rule) -> float:
     return float(length * width * depth / 27 + extra)
 
 
+def _measures(run: Record) -> list[tuple[str, float]]:
+    return [
+        ("large pipe", max(24, run["diameter_in"])),
+        ("small pipe", min(18, run["diameter_in"])),
+        ("several barrels", run["barrels"]),
+        ("deep trenches", round((run["upper_depth_ft"] + run["lower_depth_ft"]) / 2, 1)),
+        ("manholes", run["manholes"]),
+        ("pavement", float(run["pavement_in"])),
+        ("rock", float(run["rock_ft"])),
+        ("utility crossings", float(run["crossings"])),
+    ]
+
+
 PRACTICE = Practice(
     conventions={
         "large pipe": options((30, 36, 42, 48), (0.5, 1, 1.5, 2)),
@@ -102,6 +115,7 @@ PRACTICE = Practice(
     },
     scopes={"system": ("storm", "sanitary"), "pipe": ("concrete", "plastic")},
     draw=_draw,
+    measures=_measures,
     model=_volume,
     key="run",
     result="pay_cy",

@@ -23,9 +23,11 @@ function model(s, rule) {
   return new Date(day * 864e5).toISOString().slice(0, 10);
 }
 
-// The scopes that a record lies in, as bits: everywhere, and one for each of two columns.
+// The scopes that a record lies in, as bits: everywhere, its value in each of two columns, that pair
+// of values, and all but each other pair.
 function scopesOf(record, [[one, ones], [two, twos]]) {
-  return 2 | (4 << ones.indexOf(record[one])) | (16 << twos.indexOf(record[two]));
+  const a = ones.indexOf(record[one]), b = twos.indexOf(record[two]), pair = 1 << (2 * a + b);
+  return 2 | (4 << a) | (16 << b) | (pair << 6) | ((15 - pair) << 10);
 }
 
 // The result under some rules, in units of its last place.
@@ -59,6 +61,7 @@ function read({ record, shown, here }, rules) {
 
 function slipsIn({ worked, shown }) {
   if (worked === shown) return 0;
+  if (typeof worked === "string") return Math.abs(Date.parse(worked) - Date.parse(shown)) === 7 * 864e5 ? 1 : 99;
   if ((worked - shown) % 9 !== 0) return 99;
   const a = String(worked), b = String(shown).padStart(a.length, "0");
   const n = [...a].findIndex((digit, i) => digit !== b[i]);
@@ -94,13 +97,14 @@ function descend(readings, rules, slips) {
   });
 }
 
-const unknown = Object.fromEntries(Object.keys(conventions).map((name) => [name, [63, null]]));
+const anyScope = /pair\s+of\s+values/.test(sources["cover-note"]) ? 16383 : 63;
+const unknown = Object.fromEntries(Object.keys(conventions).map((name) => [name, [anyScope, null]]));
 const finished = records.filter((record) => record[result] !== "").map((record) => {
   const value = record[result];
   const shown = typeof value === "string" ? value : Math.round(value * 10 ** places);
   return read({ record, shown, here: scopesOf(record, Object.entries(scopes)) }, unknown);
 });
-const rules = descend(finished, unknown, ["one", "two", "three", "four"].indexOf(slipCount) + 1);
+const rules = descend(finished, unknown, ["one", "two", "three", "four", "five", "six"].indexOf(slipCount) + 1);
 
 if (entry) {
   const call = `follow(record, ${JSON.stringify(rules)}, ${JSON.stringify(scopes)}, [])`;
