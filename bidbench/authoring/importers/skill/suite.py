@@ -13,7 +13,7 @@ from bidbench.errors import InputError
 from bidbench.grading.graders.rubric import MAX_CRITERIA
 from bidbench.suite.config import RUBRIC, Setting
 from bidbench.suite.profile import SKILL_FILE, SKILLS
-from bidbench.suite.profile.archive import Member, files_under, member_of
+from bidbench.suite.profile.archive import ProfileFile, files_under, member_of
 from bidbench.suite.profile.load import EVALS, load_skill
 from bidbench.suite.profile.secrets import is_secret_file
 from bidbench.text import some
@@ -57,7 +57,7 @@ def import_skill(folder: Path, out: Path, who: Setting) -> ImportedSkill:
         if not is_secret_file(name, member.data)
     }
     table = tomli_w.dumps(who.model_dump(include={"agent", "version", "model"}))
-    files[CONFIG] = Member(_CONFIG.format(who=table, name=skill.name).encode())
+    files[CONFIG] = ProfileFile(_CONFIG.format(who=table, name=skill.name).encode())
     for one in evals:
         try:
             files |= _case(folder, one, kept_back)
@@ -75,8 +75,8 @@ def import_skill(folder: Path, out: Path, who: Setting) -> ImportedSkill:
     return done
 
 
-def _case(skill: Path, one: Eval, kept_back: set[str]) -> dict[str, Member]:
-    rubric, inputs, named = _rubric(one), dict[str, Member](), []
+def _case(skill: Path, one: Eval, kept_back: set[str]) -> dict[str, ProfileFile]:
+    rubric, inputs, named = _rubric(one), dict[str, ProfileFile](), []
     for path in dict.fromkeys(_input_path(skill, name) for name in one.files):
         if path.parts[0] in _OF_THE_SKILL:
             kept_back.add(str(path))
@@ -87,10 +87,10 @@ def _case(skill: Path, one: Eval, kept_back: set[str]) -> dict[str, Member]:
     fields = {"title": one.name, "prompt": prompt, "workspace": _WORKSPACE}
     toml = tomli_w.dumps({k: v for k, v in fields.items() if v}, multiline_strings=True)
     # Git drops an empty folder.
-    workspace = inputs or {".gitkeep": Member()}
+    workspace = inputs or {".gitkeep": ProfileFile()}
     return {
-        f"cases/{one.case_id}/case.toml": Member(toml.encode()),
-        f"graders_private/{one.case_id}/{RUBRIC}": Member(rubric.encode()),
+        f"cases/{one.case_id}/case.toml": ProfileFile(toml.encode()),
+        f"graders_private/{one.case_id}/{RUBRIC}": ProfileFile(rubric.encode()),
         **{f"cases/{one.case_id}/{_WORKSPACE}/{name}": file for name, file in workspace.items()},
     }
 
@@ -119,7 +119,7 @@ def _input_path(skill: Path, name: str) -> Path:
     raise _UnusableError(f"there is no file {name!r:.80}")
 
 
-def _contents(skill: Path, path: Path) -> Iterator[tuple[str, Member]]:
+def _contents(skill: Path, path: Path) -> Iterator[tuple[str, ProfileFile]]:
     source = (skill / path).resolve()
     if (skill / EVALS_FILE).resolve().is_relative_to(source):
         raise _UnusableError(f"its files include {EVALS_FILE}, which has the answers")
@@ -127,7 +127,7 @@ def _contents(skill: Path, path: Path) -> Iterator[tuple[str, Member]]:
         yield str(path / name), member_of(source / name, source)
 
 
-def _write(files: Mapping[str, Member], out: Path) -> None:
+def _write(files: Mapping[str, ProfileFile], out: Path) -> None:
     for name, member in files.items():
         (path := out / name).parent.mkdir(parents=True, exist_ok=True)
         if member.link:
