@@ -11,13 +11,20 @@ from bidbench.replay.terms import SHIPPED
 from bidbench.report.words import about, usd
 from bidbench.text import count, some
 
+_KINDS = {
+    "delivery": "scored",
+    "blocked": "unanswerable on purpose",
+    "bidder_forecast": "to forecast bidders",
+    "price_forecast": "to forecast prices",
+}
+
 
 def describe(
     plan: Plan, simulated: bool, max_cost_usd: float | None, folders: Sequence[Path]
 ) -> Iterator[str]:
     """`folders` may hold earlier runs."""
     config = plan.config
-    kinds = Counter(case.kind for case in plan.cases)
+    kinds = Counter(_KINDS[case.kind] for case in plan.cases)
     sizes = {"case": len(plan.cases), "repeat": config.repeats, "setting": len(config.settings)}
     yield (
         f"{len(plan.schedule)} {'simulated ' * simulated}attempts: "

@@ -17,25 +17,43 @@ def _finite(context: click.Context, option: click.Parameter, value: float | None
 FOLDER = click.Path(path_type=Path)
 
 config = click.option(
-    "--config", metavar="NAME|FILE", help=f"Models, prices and budgets. Default: {DEFAULT_CONFIG}."
+    "--config",
+    metavar="NAME|FILE",
+    help="A TOML file of models, prices and budgets, or the name of a bundled one. "
+    f"Default: {DEFAULT_CONFIG}.",
 )
 model = click.option(
-    "--model", "models", multiple=True, metavar="NAME", help="A model, with no config. Repeatable."
+    "--model",
+    "models",
+    multiple=True,
+    metavar="NAME",
+    help="A model to run, in place of a config. Repeat it for several.",
 )
 agent = click.option(
-    "--agent", metavar="NAME", help="The CLI for --model. Default: its maker's, or else opencode."
+    "--agent",
+    metavar="NAME",
+    help="The CLI that runs --model: claude-code, codex, gemini or opencode. "
+    "Default: that of the model's maker, or else opencode.",
 )
 effort = click.option(
     "--effort",
     "efforts",
     metavar="all|low,high",
-    help="Default: all in the config. With --model, none is asked for.",
+    help="How hard the model thinks. Each effort is a setting. "
+    "Default: all in the config, or with --model the agent's own choice.",
 )
 output_tokens = click.option(
-    "--output-tokens", type=click.IntRange(min=1), metavar="N", help="The most in one response."
+    "--output-tokens",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The most tokens in one response, thinking included.",
 )
 suite = click.option(
-    "--suite", type=FOLDER, metavar="DIR|hard", help="Default: the 42 bundled cases."
+    "--suite",
+    type=FOLDER,
+    metavar="DIR|hard",
+    help="A folder of cases, or `hard` for the hardest bundled ones. "
+    "Default: the 42 bundled cases.",
 )
 moved_suite = click.option(
     "--suite",
@@ -43,23 +61,42 @@ moved_suite = click.option(
     metavar="DIR",
     help="Where the run's suite is, if it has moved.",
 )
+cases = click.option(
+    "--case",
+    "cases",
+    multiple=True,
+    metavar="ID",
+    help="Only this case, or those that match a pattern such as 'doc-*'. Repeatable.",
+)
+tags = click.option(
+    "--tag", "tags", multiple=True, metavar="TAG", help="Only cases with this tag. Repeatable."
+)
 workers = click.option(
-    "--workers", type=click.IntRange(1, 1024), metavar="N", help="Attempts at once."
+    "--workers", type=click.IntRange(1, 1024), metavar="N", help="How many attempts run at once."
 )
 deadline = click.option(
-    "--deadline", "deadline_s", type=float, callback=_finite, metavar="SECONDS", help="Per attempt."
+    "--deadline",
+    "deadline_s",
+    type=float,
+    callback=_finite,
+    metavar="SECONDS",
+    help="How long one attempt may take.",
 )
-base_url = click.option("--base-url", metavar="URL", help="The provider's address.")
+base_url = click.option(
+    "--base-url", metavar="URL", help="Send requests here, such as to your own server or gateway."
+)
 sandbox = click.option(
     "--sandbox",
     type=click.Choice(["auto", "bubblewrap", "landlock", "seatbelt"], case_sensitive=False),
-    help="Default: the strongest that works here.",
+    help="What confines the agent. Default: the strongest that works here.",
 )
 ray = click.option(
     "--ray", metavar="ADDRESS", help="Run the attempts on the Ray cluster at this HOST:PORT."
 )
 simulate = click.option(
-    "--simulate", is_flag=True, help="Use a stand-in provider. It needs no key and costs nothing."
+    "--simulate",
+    is_flag=True,
+    help="Let a script stand in for the model: no key, no cost and made-up scores.",
 )
 max_cost = click.option(
     "--max-cost",
@@ -67,7 +104,7 @@ max_cost = click.option(
     type=float,
     callback=_finite,
     metavar="USD",
-    help="A ceiling on what the provider can bill, in US dollars.",
+    help="Stop before the provider's bill could pass this many US dollars.",
 )
 
 

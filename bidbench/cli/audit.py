@@ -15,12 +15,17 @@ from bidbench.cli import _options as options
 @click.argument("run", type=click.Path(path_type=Path))
 @options.moved_suite
 @click.option("--expect", metavar="DIGEST", help="Fail unless the run has this published digest.")
-@click.option("--skip-tests", is_flag=True, help="Don't run the tests of workspace cases again.")
+@click.option(
+    "--skip-tests", is_flag=True, help="Trust the recorded results of each case's test.sh."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 def command(
     run: Path, suite: Path | None, expect: str | None, skip_tests: bool, as_json: bool
 ) -> None:
-    """Verify the evidence of RUN, grade it afresh, and say whether it is publishable."""
+    """Work out each result of RUN again from what it recorded, and say if it is fit to publish.
+
+    It prints the run's digest, a fingerprint to publish with your figures.
+    """
     audit = audit_run(run, suite, run_tests=not skip_tests)
     if expect is not None:
         audit = expecting(audit, expect)

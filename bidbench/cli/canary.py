@@ -19,7 +19,12 @@ from bidbench.text import printable
 @options.model
 @options.agent
 @options.effort
-@click.option("--out", type=options.FOLDER, metavar="DIR", help="As RUN, if it holds a run yet.")
+@click.option(
+    "--out",
+    type=options.FOLDER,
+    metavar="DIR",
+    help="The same as RUN, but ignored if DIR holds no run yet.",
+)
 @options.max_cost
 @options.output_tokens
 @options.base_url
@@ -28,10 +33,12 @@ from bidbench.text import printable
 def command(
     run: Path | None, out: Path | None, simulate: bool, max_cost_usd: float | None, **choices: Any
 ) -> None:
-    """Prove isolation and tool fidelity for each setting, against the live provider.
+    """Check that your provider, the agent and the sandbox work together.
 
-    With RUN, its settings are checked and the results are stored in it. Without, runs with the same
-    set-up adopt them for seven days.
+    It pays for one short attempt with each setting, to see that the right model answers, that its
+    tools work and that it can't read private files. An audit calls a run publishable only after
+    this. With RUN, it checks that run's settings. Without, the result counts for runs with the same
+    settings in the next seven days.
     """
     options.refuse_both(simulate, choices["base_url"])
     path = run or (out if out and (out / LEDGER).exists() else None)
@@ -50,4 +57,4 @@ def command(
     if path:
         click.echo(printable(f"Stored in {path}."))
     elif not simulate:
-        click.echo("Stored for runs with the same set-up in the next seven days.")
+        click.echo("Stored for runs with the same settings in the next seven days.")

@@ -24,7 +24,7 @@ from bidbench.report.terminal.printing import print_lines, print_tables
 @click.option(
     "--fail-on-regression",
     is_flag=True,
-    help="Exit 1 if a candidate's score fell by more than luck explains, or a run is unfinished.",
+    help="Exit 1 if a score fell by more than luck explains, or a run is unfinished.",
 )
 def command(
     run: Path,
@@ -37,7 +37,7 @@ def command(
     fail_under: float | None,
     fail_on_regression: bool,
 ) -> None:
-    """Paired differences between the settings of RUN, or from RUN to NEW_RUN.
+    """Say whether the settings of RUN, or RUN and NEW_RUN, really differ in score, cost or time.
 
     With two runs, each setting is set against the one of the same name.
     """

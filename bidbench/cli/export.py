@@ -19,16 +19,16 @@ from bidbench.text import printable
     type=click.Choice(list(FORMATS), case_sensitive=False),
     default="jsonl",
     show_default=True,
-    help="What to write.",
+    help="atif has every step of each attempt. The others have a row for each.",
 )
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
     metavar="DIR",
-    help="For atif: write a file for each trajectory into this new or empty folder.",
+    help="For atif: write a file for each attempt into this new or empty folder.",
 )
 def command(run: Path, form: str, out: Path | None) -> None:
-    """Print one row for each scheduled attempt of RUN, or its trajectories."""
+    """Print the attempts of RUN, for a spreadsheet, a CI system or a script."""
     if out is None:
         for text in FORMATS[form](RunFolder(run)):
             click.echo(text.encode(), nl=False)

@@ -18,7 +18,10 @@ from bidbench.ledger.folder import RunFolder
 @click.command("extend")
 @click.argument("run", type=options.FOLDER)
 @click.option(
-    "--repeats", type=click.IntRange(1, 1000), metavar="N", help="Raise them to N in all."
+    "--repeats",
+    type=click.IntRange(1, 1000),
+    metavar="N",
+    help="Bring each case up to N attempts by each setting.",
 )
 @click.option("--effort", "efforts", metavar="E[,E]", help="Add this effort to each model.")
 @options.workers

@@ -13,7 +13,7 @@ from bidbench.text import printable
 
 @click.group("forecast")
 def command() -> None:
-    """Make forecast batches from your own bid tabulations."""
+    """Make cases that ask who will bid, and at what price, from your own bid tabulations."""
 
 
 @command.command()
@@ -57,6 +57,6 @@ def build(
     date_order: str | None,
     decimal_mark: str | None,
 ) -> None:
-    """Write a suite from CSV, XLSX or XLS FILES, and print its historical baselines."""
+    """Write a suite from CSV, XLSX or XLS FILES, and print the errors of a simple forecast."""
     layout = FileOptions(parse_overrides(columns), date_order, decimal_mark)
     click.echo(printable("\n".join(build_suite(files, layout, cutoff.date(), out))))

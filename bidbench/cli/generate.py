@@ -11,7 +11,11 @@ from bidbench.text import printable
 
 
 @click.command("generate")
-@click.option("--seed", type=int, help="It gives the answers. Default: a secret one, not kept.")
+@click.option(
+    "--seed",
+    type=int,
+    help="Whoever knows it can work out the answers. Default: a secret one, not kept.",
+)
 @click.option(
     "--design",
     type=click.Choice(["standard", "hard"], case_sensitive=False),
@@ -30,10 +34,14 @@ from bidbench.text import printable
     type=click.IntRange(1, 1000),
     default=1,
     metavar="K",
-    help="Variants of each case, which the statistics keep together.",
+    help="Write K versions of each case. They count as one case in the intervals.",
 )
 @click.option("--case", "ids", multiple=True, metavar="ID", help="Only this case. Repeatable.")
-@click.option("--twins", is_flag=True, help="Also write each blocked case with its gap filled.")
+@click.option(
+    "--twins",
+    is_flag=True,
+    help="For each case that lacks a needed fact on purpose, also write one that has it.",
+)
 def command(
     seed: int | None,
     design: str,
@@ -43,7 +51,7 @@ def command(
     ids: tuple[str, ...],
     twins: bool,
 ) -> None:
-    """Write a suite of a bundled design, with other facts and other answers."""
+    """Write a private copy of a bundled suite, with new facts and new answers."""
     if level and design != "hard":
         raise click.UsageError("--level needs --design hard.")
     if twins and design == "hard":

@@ -18,9 +18,15 @@ from bidbench.text import printable
 @click.argument("run", type=click.Path(path_type=Path))
 @options.moved_suite
 @click.option(
-    "--frozen", is_flag=True, help="Use the graders that the run froze, not the current ones."
+    "--frozen",
+    is_flag=True,
+    help="Use the expected answers and checks as they were when the run began.",
 )
-@click.option("--base-url", metavar="URL", help="The judge's address, if not its provider's own.")
+@click.option(
+    "--base-url",
+    metavar="URL",
+    help="The address of the model that judges a rubric.md, if not the usual one.",
+)
 @options.max_cost
 @click.option("--complete", is_flag=True, hidden=True)
 def command(
@@ -31,9 +37,10 @@ def command(
     max_cost_usd: float | None,
     complete: bool,
 ) -> None:
-    """Grade RUN again with the suite's current graders. Earlier grades stay.
+    """Grade RUN again, with the expected answers and checks that its suite has now.
 
-    It calls a model only for attempts that a rubric.md has not yet been judged for.
+    Earlier grades are kept. No attempt is run again, and a model is called only where a rubric.md
+    is still to be judged.
     """
 
     def judge(ledger: Ledger, keys: Mapping[str, Key], suite: Path | None) -> None:

@@ -12,17 +12,33 @@ from bidbench.text import printable
 
 
 @click.command("init")
-@click.option("--openapi", type=Path, required=True, metavar="FILE", help="OpenAPI 3 or Swagger 2.")
+@click.option(
+    "--openapi",
+    type=Path,
+    required=True,
+    metavar="FILE",
+    help="The API that the agent will use, in OpenAPI 3 or Swagger 2.",
+)
 @click.option("--policy", type=Path, metavar="FILE", help="The agent's rules, as text or Markdown.")
 @click.option(
-    "--transcript", "first", type=Path, multiple=True, metavar="FILE...", help="One call to a file."
+    "--transcript",
+    "first",
+    type=Path,
+    multiple=True,
+    metavar="FILE...",
+    help="Recorded calls, one to a file. It needs --policy.",
 )
 @click.argument("further", type=Path, nargs=-1, metavar="")
 @click.option("--out", type=Path, required=True, metavar="DIR", help="A new or empty folder.")
 @options.config
 @options.model
 @options.agent
-@click.option("--effort", "efforts", metavar="NAME", help="Default: the config's first.")
+@click.option(
+    "--effort",
+    "efforts",
+    metavar="NAME",
+    help="The effort of the model that drafts. Default: the config's first.",
+)
 @options.deadline
 @options.output_tokens
 @options.base_url
@@ -37,9 +53,9 @@ def command(
     simulate: bool,
     **choices: Any,
 ) -> None:
-    """Draft a scenario suite from an API, a policy and transcripts.
+    """Draft a suite of customer conversations from an API, a policy and recorded calls.
 
-    The API becomes tables and tools, with no model and no key. A model drafts invariants from the
+    The API becomes tables and tools, with no model and no key. A model drafts checks from the
     policy and a case from each transcript, so those files are sent to its provider.
     """
     options.refuse_both(simulate, choices["base_url"])

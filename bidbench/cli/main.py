@@ -12,22 +12,22 @@ from bidbench.errors import BidbenchError, first_error
 # Each name is a module of this package that defines `command`.
 COMMANDS = {
     "run": "Run a suite against one or more models and print the scores.",
-    "resume": "Run the attempts of a run that never started.",
+    "resume": "Go on with a run that was stopped.",
     "extend": "Add repeats or an effort to a finished run.",
     "status": "Show how far a run has got.",
-    "canary": "Prove isolation and tool fidelity for each setting.",
-    "grade": "Grade a run again. Earlier grades stay.",
-    "audit": "Verify a run's evidence and say whether it is publishable.",
-    "report": "Tables and pages for one run or several.",
+    "canary": "Check that your provider, the agent and the sandbox work together.",
+    "grade": "Grade a run again, after you correct its expected answers.",
+    "audit": "Check that a run's results follow from what it recorded.",
+    "report": "Say which setting to use, and write the report's pages.",
     "show": "List the failed attempts of a run, or print one.",
-    "compare": "Paired differences between settings or runs.",
-    "export": "One row per scheduled attempt, on standard output.",
-    "lint": "Check a suite without a model.",
-    "new": "Scaffold a suite of your own.",
-    "import": "Make a suite from data or tasks that you already have.",
-    "generate": "Write a fresh private variant of the bundled suite.",
-    "forecast": "Make forecast batches from your own bid tabulations.",
-    "init": "Draft a scenario suite from an API, a policy and transcripts.",
+    "compare": "Say whether two settings or two runs really differ.",
+    "export": "Print a run's attempts as JSON lines, CSV, JUnit or ATIF.",
+    "lint": "Check a suite for faults, without a model.",
+    "new": "Start a suite of your own, with three example cases.",
+    "import": "Make a suite from a data set, a git history, a skill or Harbor.",
+    "generate": "Write a private copy of a bundled suite, with new answers.",
+    "forecast": "Make forecasting cases from your own bid tabulations.",
+    "init": "Draft customer conversations from an API, a policy and calls.",
 }
 
 
@@ -63,4 +63,11 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="bidbench")
 def main() -> None:
-    """Benchmark CLI agents in a sandbox, and report score, cost and latency."""
+    """Find which model, effort, agent or set-up does your work best, and at what cost.
+
+    A suite is a folder of cases, or tasks. A run gives each case to each setting: an agent with a
+    model, an effort and perhaps a set-up. To try one with no key and no cost:
+
+    \b
+      bidbench run --simulate --effort low,high --limit 5 --repeats 1
+    """

@@ -13,7 +13,7 @@ from bidbench.text import printable
 @click.command("new")
 @click.argument("folder", type=Path, metavar="DIR")
 def command(folder: Path) -> None:
-    """Scaffold a suite of your own in DIR, a new or empty folder."""
+    """Start a suite of your own in DIR, a new or empty folder, with three example cases."""
     count = write_suite(starter_cases(), folder)
     quoted = shlex.quote(str(folder))
     click.echo(

@@ -20,7 +20,7 @@ fail_under_option = click.option(
     "--fail-under",
     metavar="SCORE",
     callback=lambda _context, _option, text: None if text is None else parse_score(text),
-    help="Exit 1 if a delivery score is under this, such as 0.8 or 80%, or a run is unfinished.",
+    help="Exit 1 if a score is under this, such as 0.8 or 80%, or a run is unfinished.",
 )
 
 
@@ -60,7 +60,7 @@ def command(
     to_markdown: bool,
     fail_under: float | None,
 ) -> None:
-    """Audit one run or several, print the summary, and write Markdown and HTML pages."""
+    """Say which setting to use, and write HTML and Markdown pages, for one run or several."""
     if to_json + to_markdown + bool(out or show_answers) > 1:
         raise click.UsageError(
             "Give --json, or --markdown, or the pages' --out and --show-answers."

@@ -28,7 +28,7 @@ from bidbench.ledger.folder import RunFolder
 @options.ray
 @options.moved_suite
 def command(run: Path, max_cost_usd: float | None, replace_lost: bool, **choices: Any) -> None:
-    """Run the attempts of RUN that never started, with its frozen cases and config."""
+    """Go on with RUN, a run's folder, using the cases and config that it began with."""
 
     def conduct() -> RunResult:
         with show_progress(RunFolder(run).manifest.simulated) as progress:

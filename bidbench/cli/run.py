@@ -17,17 +17,20 @@ from bidbench.text import printable
 @options.agent
 @options.suite
 @options.effort
-@click.option(
-    "--case", "cases", multiple=True, metavar="ID", help="Only this case, or 'a-glob*'. Repeatable."
-)
-@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only cases with this tag.")
+@options.cases
+@options.tags
 @click.option(
     "--limit",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Only N cases, drawn by the config's seed.",
+    help="Only N cases, drawn at random, and the same ones each time.",
 )
-@click.option("--repeats", type=click.IntRange(min=1), metavar="N", help="Attempts at each case.")
+@click.option(
+    "--repeats",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Attempts at each case by each setting. Default: the config's, or 3.",
+)
 @click.option(
     "--stop-early", is_flag=True, help="Stop running a setting once it is clearly beaten."
 )
@@ -35,14 +38,21 @@ from bidbench.text import printable
 @options.deadline
 @options.max_cost
 @click.option(
-    "--out", type=options.FOLDER, metavar="DIR", help="Default: a new folder in results/."
+    "--out",
+    type=options.FOLDER,
+    metavar="DIR",
+    help="A new or empty folder for the run. Default: a new one in results/.",
 )
 @options.output_tokens
 @options.base_url
 @options.sandbox
 @options.ray
 @options.simulate
-@click.option("--dry-run", is_flag=True, help="Say what it would cost and show, and run nothing.")
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Run nothing. Say what it would cost, and how small a difference it could show.",
+)
 def command(
     out: Path | None, simulate: bool, dry_run: bool, max_cost_usd: float | None, **choices: Any
 ) -> None:

@@ -14,7 +14,9 @@ from bidbench.report.terminal.show import print_attempt, print_failures
 @click.argument("attempt", required=False)
 @click.option("--setting", metavar="NAME", help="List only this setting's failures.")
 @click.option("--case", metavar="ID", help="List every attempt at this case.")
-@click.option("--show-answers", is_flag=True, help="Print what ATTEMPT's grader expected.")
+@click.option(
+    "--show-answers", is_flag=True, help="Also print the answer that was expected of ATTEMPT."
+)
 @moved_suite
 def command(
     run: Path,
@@ -24,7 +26,7 @@ def command(
     show_answers: bool,
     suite: Path | None,
 ) -> None:
-    """List the failed attempts of RUN, or print one ATTEMPT step by step."""
+    """List the failed attempts of RUN, or print the one numbered ATTEMPT step by step."""
     if attempt is None and show_answers:
         raise click.UsageError("--show-answers is for one attempt. Give its number after RUN.")
     if attempt is None:

@@ -187,9 +187,7 @@ def _regression(
 
 def _verdict(score: Change, cost: Change, latency: Change, inconclusive: str | None) -> str:
     if score.difference is None:
-        return (
-            "no comparison, as that needs delivery cases in common and a verdict on each attempt."
-        )
+        return "no comparison, as that needs scored cases in common and a verdict on each attempt."
     known = f" (on the {cost.cases} cases of known cost)" if cost.cases < score.cases else ""
     measured = {
         "score": (score, "scores higher", "scores lower"),
@@ -228,7 +226,7 @@ def comparison_table(comparison: Comparison) -> TextTable:
     ]
     widened = f", widened so that all {len(rows)} of a column hold together" if rows[1:] else ""
     note = (
-        f"Candidate minus baseline on the same delivery cases, with 95% intervals{widened}. "
+        f"Candidate minus baseline on the same scored cases, with 95% intervals{widened}. "
         "Cost leaves out cases with an unknown part or a lost attempt, and latency those that "
         "either never passed."
     )

@@ -47,7 +47,7 @@ def gate_comparison(comparison: Comparison, least: float | None, on_regression: 
                 f"{REPLACE_LOST}"
             )
         elif d.score.difference is None:
-            faults.append(f"{d.candidate} and {d.baseline} have no delivery scores to compare.")
+            faults.append(f"{d.candidate} and {d.baseline} have no scores to compare.")
     _fail(faults)
 
 
@@ -64,7 +64,7 @@ def _unsound(runs: Sequence[Audited]) -> Iterator[str]:
 def _under(settings: Sequence[Figures], least: float) -> Iterator[str]:
     for s in settings:
         if s.delivery_score is None:
-            yield f"{s.label} has no delivery score."
+            yield f"{s.label} has no score."
         elif s.delivery_score < least <= (s.delivery.at_most or 0):
             yield (
                 f"{s.label} is inconclusive: it scores {100 * s.delivery_score:.6g}%, but its "

@@ -43,7 +43,13 @@ def _split(context: click.Context, option: click.Parameter, given: tuple[str, ..
     type=click.Choice(list(READINGS)),
     help="How an answer names its choice, if the rows don't settle it.",
 )
-@click.option("--tags", multiple=True, callback=_split, metavar="COLUMN", help="Tags, for --tag.")
+@click.option(
+    "--tags",
+    multiple=True,
+    callback=_split,
+    metavar="COLUMN",
+    help="Labels by which `run --tag` can pick cases.",
+)
 @click.option(
     "--cluster",
     metavar="COLUMN",

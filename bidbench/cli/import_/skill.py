@@ -18,7 +18,9 @@ from bidbench.text import count, printable
 @click.option(
     "--model", default=DEFAULT_CONFIG, show_default=True, metavar="NAME", help="The model to test."
 )
-@click.option("--agent", metavar="NAME", help="Its CLI. Default: that of the model's maker.")
+@click.option(
+    "--agent", metavar="NAME", help="The CLI that runs it. Default: that of the model's maker."
+)
 def command(folder: Path, out: Path, model: str, agent: str | None) -> None:
     """Make a suite from a skill's evals/evals.json, to see whether the skill helps."""
     done = import_skill(folder, out, config_for_models([model], agent, None, None).settings[0])
