@@ -206,23 +206,27 @@ def test_prospecting_costs_what_the_best_of_all_strategies_does(seed):
         return frozenset(step.name for step in opened)
 
     def trying(name, opened, best):
-        return steps[name].cost + sum(
-            one.chance
-            / 100
-            * value(
+        """The mean of the total cost, and of its square."""
+        cost, mean, square = steps[name].cost, 0, 0
+        for one in steps[name].findings:
+            a, b = value(
                 opened - {name} | names(one.opens),
                 min(best, search.material(*one.pit)) if one.pit else best,
             )
-            for one in steps[name].findings
-        )
+            mean += one.chance / 100 * (cost + a)
+            square += one.chance / 100 * (cost**2 + 2 * cost * a + b)
+        return mean, square
 
     @cache
     def value(opened, best):
-        return min([best, *(trying(name, opened, best) for name in opened)])
+        return min([(best, best**2), *(trying(name, opened, best) for name in opened)])
 
     start = names(search.areas), search.material(search.commercial, 10)
     cost, first, _ = take_borrow_search.solve(search)
-    assert cost == pytest.approx(value(*start)) == trying(first, *start)
+    mean, square = value(*start)
+    assert cost == pytest.approx(mean) == trying(first, *start)[0]
+    deviation = take_borrow_search.standard_deviation(search)
+    assert deviation == pytest.approx((square - mean**2) ** 0.5, abs=0.1)
 
 
 @SEEDS

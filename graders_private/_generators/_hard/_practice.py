@@ -10,7 +10,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 Record = dict[str, Any]
 Option = tuple[Any, ...]
@@ -77,9 +77,11 @@ class Practice:
     def miskeyings(self, outcome: int | str) -> Sequence[int | str]:
         return self.slip.outcomes(outcome) if self.slip else ()
 
-    def unrounded(self, record: Record, rules: Rules, asked: list[str]) -> float | str:
-        """Adds the conventions that the model asks for to `asked`."""
-        here = self.scopes_of(record)
+    def unrounded(
+        self, record: Record, rules: Rules, asked: list[str], here: int = 0
+    ) -> float | str:
+        """Adds the conventions that the model asks for to `asked`. `here` is its scopes."""
+        here = here or self.scopes_of(record)
 
         def rule(name: str) -> Option | None:
             asked.append(name)
@@ -89,8 +91,10 @@ class Practice:
         return self.model(record, rule)
 
     def outcome(self, record: Record, rules: Rules, asked: list[str] | None = None) -> int | str:
+        return self.rounded(self.unrounded(record, rules, [] if asked is None else asked))
+
+    def rounded(self, value: float | str) -> int | str:
         """A figure is given in units of its last place."""
-        value = self.unrounded(record, rules, [] if asked is None else asked)
         return value if isinstance(value, str) else math.floor(value * 10**self.places + 0.5)
 
 
@@ -98,9 +102,9 @@ def options(*choices: Sequence[Any]) -> list[Option]:
     return list(product(*choices))
 
 
-@dataclass(frozen=True)
-class _Reading:
+class _Reading(NamedTuple):
     record: Record
+    here: int
     shown: int | str
     worked: int | str
     # The conventions that must be settled before `worked` counts, and the ways to settle them.
@@ -117,7 +121,10 @@ class Search:
     def fits(self, shown: Sequence[tuple[Record, int | str]], slips: int) -> Iterator[Rules]:
         """Every set of rules that gives all the figures, but for `slips` that are mis-keyed."""
         rules = dict.fromkeys(self._practice.conventions, self._unknown)
-        return self._descend([self._read(*pair, rules) for pair in shown], rules, slips)
+        readings = [
+            self._read(one, self._practice.scopes_of(one), value, rules) for one, value in shown
+        ]
+        return self._descend(readings, rules, slips)
 
     def _descend(self, readings: list[_Reading], rules: Rules, slips: int) -> Iterator[Rules]:
         if not readings:
@@ -128,7 +135,7 @@ class Search:
             left, spare = [], slips
             for one in readings:
                 if changed.intersection(one.unsettled):
-                    one = self._read(one.record, one.shown, wider)
+                    one = self._read(one.record, one.here, one.shown, wider)
                 if one.unsettled:
                     left.append(one)
                 elif (spare := spare - self._slips(one)) < 0:
@@ -141,29 +148,29 @@ class Search:
             if self._slips(reading) <= slips:
                 yield rules
             return
-        name, here = reading.unsettled[0], self._practice.scopes_of(reading.record)
+        name, here = reading.unsettled[0], reading.here
         scopes, known = rules[name]
         choices = [known] if known else self._practice.conventions[name]
         ways = [(scopes & ~here, known), *((scopes & here, option) for option in choices)]
         for way in ways:
             if way[0]:
                 wider = {**rules, name: way}
-                again = self._read(reading.record, reading.shown, wider)
+                again = self._read(reading.record, here, reading.shown, wider)
                 yield from self._settle(again, wider, slips)
 
-    def _read(self, record: Record, shown: int | str, rules: Rules) -> _Reading:
+    def _read(self, record: Record, here: int, shown: int | str, rules: Rules) -> _Reading:
         self._tries += 1
         if self._tries > _MAX_TRIES:
             raise TooOpenError
         asked: list[str] = []
-        worked = self._practice.outcome(record, rules, asked)
-        here, unsettled, ways = self._practice.scopes_of(record), [], 1
+        worked = self._practice.rounded(self._practice.unrounded(record, rules, asked, here))
+        unsettled, ways = [], 1
         for name in dict.fromkeys(asked):
             scopes, option = rules[name]
             if scopes & here and (scopes & ~here or not option):
                 unsettled.append(name)
                 ways *= 2 if option else len(self._practice.conventions[name]) + 1
-        return _Reading(record, shown, worked, unsettled, ways)
+        return _Reading(record, here, shown, worked, unsettled, ways)
 
     def _slips(self, reading: _Reading) -> int:
         """The slips that it takes to explain a record: 0, 1, or more than there ever are."""

@@ -35,6 +35,7 @@ _SUMS = {
     "dbe_short": "DBE shortfalls",
 }
 _TIMES = {"minutes_late": "late bids", "days_lapsed": "lapsed prequalification"}
+_FAULTS = _SUMS | _TIMES
 # The rulings up to a limit, and beyond it.
 _SIDES = ((0, 1), (1, 2), (0, 2))
 
@@ -45,7 +46,7 @@ def generate(rng: random.Random, level: int) -> Draft:
 
 
 def _draw(rng: random.Random, busy: float) -> Record:
-    columns = [*_SUMS, *_TIMES]
+    columns = list(_FAULTS)
     faults = rng.sample(columns, 1 + (rng.random() < busy) + (rng.random() < busy / 3))
     sums, times = (5000, 10_000, 20_000, 40_000), (2, 5, 10, 15, 30)
     return {
@@ -65,12 +66,13 @@ def _gravity(bid: Record, size: int, option: Option | None) -> int:
     if not option:
         return 1
     (basis, limit), sides = option
-    scale = {"itself": 1, "bid": bid["bid_amount"] / 100, "gap": bid["gap_to_second"]}[basis]
-    return int(sides[size > limit * scale])
+    if basis != "itself":
+        limit *= bid["gap_to_second"] if basis == "gap" else bid["bid_amount"] / 100
+    return int(sides[size > limit])
 
 
 def _ruling(bid: Record, rule: Rule) -> str:
-    faults = [(bid[column], name) for column, name in (_SUMS | _TIMES).items() if bid[column]]
+    faults = [(bid[column], name) for column, name in _FAULTS.items() if bid[column]]
     gravity = max(_gravity(bid, size, rule(name)) for size, name in faults)
     if gravity < 2 and len(faults) > 1 and (r := rule("several irregularities")):
         gravity += len(faults) >= r[0]
@@ -82,11 +84,12 @@ def _ruling(bid: Record, rule: Rule) -> str:
 _LIMITS = [
     *options(("itself",), (5000, 10_000, 20_000)),
     *options(("bid",), (0.25, 0.5, 1, 2, 4)),
+    *options(("gap",), (0.5, 1, 2)),
 ]
 
 PRACTICE = Practice(
     conventions={
-        **{name: options([*_LIMITS, ("gap", 1)], _SIDES) for name in _SUMS.values()},
+        **{name: options(_LIMITS, _SIDES) for name in _SUMS.values()},
         **{name: options(options(("itself",), (2, 5, 10, 15)), _SIDES) for name in _TIMES.values()},
         "several irregularities": options((2, 3)),
         "prior waivers": options((1, 2, 3)),

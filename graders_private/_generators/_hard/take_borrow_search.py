@@ -3,7 +3,9 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,11 +37,19 @@ price and shrinkage. A step that no finding opens is open from the start.
 what has been opened or made available stays so. We may stop at any time, and buy from the cheapest
 source that is then available."""
 
+# From level 4, since the usual shortcut to the mean does not give the spread.
+RISK_PROMPT = """Add the key standard_deviation (dollars, to within $1), for the contingency."""
+RISK = """
+
+5. Our contingency is set from the standard deviation of the total cost, for prospecting and
+material together, when we prospect in the way that has the least expected cost."""
+
 # By level: areas, the depth of the steps in one, and the most steps that a finding opens.
 _SIZES = ((2, 2, 1), (4, 2, 2), (5, 3, 2), (4, 4, 2), (5, 4, 2))
 _KINDS = ("permit", "borings", "option", "survey")
 
 Floats = NDArray[np.float64]
+Course = tuple[NDArray[Any], NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -81,17 +91,21 @@ def generate(rng: random.Random, level: int) -> Draft:
         "first_step": first,
         "chance_commercial": round(chance, 4),
     }
+    tolerance = {"expected_cost": 1, "chance_commercial": 0.01}
+    if asks_risk := level > 3:
+        expected["standard_deviation"] = round(standard_deviation(search), 2)
+        tolerance["standard_deviation"] = 1
     commercial = search.material(search.commercial, 10)
     alone = min(_with_fallback(search, area, commercial) for area in search.areas)
     return hard_case(
         __file__,
         level,
-        PROMPT,
-        _documents(rng, search),
+        f"{PROMPT} {RISK_PROMPT * asks_risk}",
+        _documents(rng, search, asks_risk),
         title="The expected cost of prospecting for borrow",
         tags=["planning"],
         expected=expected,
-        rules={"tolerance": {"expected_cost": 1, "chance_commercial": 0.01}},
+        rules={"tolerance": tolerance},
         wrong={
             name: expected | {"expected_cost": round(value)}
             for name, value in (("never prospects", commercial), ("keeps to the best area", alone))
@@ -173,20 +187,64 @@ def _area_under(points: Floats, slopes: Floats, end: float) -> float:
     return float(slopes @ np.diff(np.minimum(np.append(points, end), end)))
 
 
-def _rows(steps: list[Step]) -> Iterator[tuple[object, ...]]:
+def standard_deviation(search: Search) -> float:
+    """From the total cost's characteristic function, close to zero.
+
+    The best search takes steps, and at last a source, in the order of their break-even prices. At
+    each of those prices, a course has the function over the outcomes that end there, and over
+    those that go on.
+    """
+    t, commercial = 1e-8, search.material(search.commercial, 10)
+    prices = {id(search): commercial}
+    for step in _steps(search.areas):
+        prices[id(step)] = _worth_trying_above(search, step)
+        prices |= {id(one): search.material(*one.pit) for one in step.findings if one.pit}
+    turn = {key: n for n, key in enumerate(sorted(prices, key=prices.__getitem__))}
+    turns = np.arange(len(turn))
+    nothing = np.zeros(len(turn), complex), np.ones(len(turn), complex)
+
+    def source(key: int) -> Course:
+        return (turns == turn[key]) * np.exp(1j * t * prices[key]), (turns < turn[key]) + 0j
+
+    def both(a: Course, b: Course) -> Course:
+        return a[0] * b[1] + b[0] * a[1], a[1] * b[1]
+
+    def course(step: Step) -> Course:
+        ends, goes_on = np.zeros((2, len(turn)), complex)
+        for one in step.findings:
+            opened = [*map(course, one.opens), *([source(id(one))] if one.pit else [])]
+            after, weight = (
+                reduce(both, opened, nothing),
+                np.exp(1j * t * step.cost) * one.chance / 100,
+            )
+            ends, goes_on = ends + weight * after[0], goes_on + weight * after[1]
+        n = turn[id(step)]
+        ends[n], ends[:n], goes_on[:n] = ends[: n + 1].sum(), 0, 1
+        return ends, goes_on
+
+    ends, _ = reduce(both, map(course, search.areas), source(id(search)))
+    return float(np.sqrt(-2 * np.log(abs(ends.sum()))) / t)
+
+
+def _steps(steps: list[Step]) -> Iterator[Step]:
     for step in steps:
+        yield step
+        for one in step.findings:
+            yield from _steps(one.opens)
+
+
+def _rows(steps: list[Step]) -> Iterator[tuple[object, ...]]:
+    for step in _steps(steps):
         for name, one in zip(("good", "fair", "poor"), step.findings, strict=True):
             pit = (f"{one.pit[0] / 100:.2f}", one.pit[1]) if one.pit else ("", "")
             yield step.name, step.cost, name, one.chance, " ".join(s.name for s in one.opens), *pit
-        for one in step.findings:
-            yield from _rows(one.opens)
 
 
-def _documents(rng: random.Random, search: Search) -> dict[str, str]:
+def _documents(rng: random.Random, search: Search, asks_risk: bool) -> dict[str, str]:
     how = "divided by one minus" if search.divides else "multiplied by one plus"
     header = ("step", "cost", "finding", "chance", "opens", "pit_price", "pit_shrinkage")
     return {
-        "memo.txt": MEMO.format(
+        "memo.txt": (MEMO + RISK * asks_risk).format(
             firm=firms(rng, 1)[0],
             fill=number(search.fill),
             shrink=f"Bank volume is compacted volume {how} the source's shrinkage, unrounded.",
