@@ -56,6 +56,7 @@ def _try_out(suite: Path, id: str, say: Callable[[str], None]) -> None:
     keep_workspace(case, suite, say)
     if (user := settings_of(image_folder(case)).user).partition(":")[0] not in ("", "0", "root"):
         raise InputError(f"Its image runs as the user {user}, and a sandbox has only root.")
-    # This fetches what the tests need, which fails unless the solution then scores 1.
-    if HarborScripts(case, private_folder(suite, id)).test([]).score_text == "1":
+    scripts = HarborScripts(case, private_folder(suite, id))
+    scripts.require_solved()
+    if scripts.test([]).score_text == "1":
         raise InputError("It scores 1 when the agent does nothing.")

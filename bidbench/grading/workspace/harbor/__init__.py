@@ -66,6 +66,10 @@ class HarborScripts(Scripts):
     def test(self, changes: Sequence[FileChange]) -> Tested:
         return self._test_with(self._downloads, self._passed_on(changes))
 
+    def require_solved(self, fetched: Path | None = None) -> None:
+        if why := self._why_unsolved(fetched or self._downloads):
+            raise InputError(f"Its solution does not score 1: {why}")
+
     @cached_property
     def _variables(self) -> HarborVariables:
         return validate(HarborVariables, read_toml(self.folder / HARBOR), self.folder / HARBOR)
@@ -86,8 +90,7 @@ class HarborScripts(Scripts):
         with making(folder) as scratch:
             if scratch and self._why_unsolved(scratch):
                 downloads.fetch(place, self.read(TEST), self._run_tests, scratch)
-                if why := self._why_unsolved(scratch):
-                    raise InputError(f"Its solution does not score 1: {why}")
+                self.require_solved(scratch)
         return folder
 
     def _why_unsolved(self, fetched: Path) -> str | None:
