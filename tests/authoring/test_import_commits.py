@@ -32,7 +32,7 @@ def repo(bench):
     )
     commit("Already right", {"README": "Sums.\n", "tests/same.py": CHECK.format(2, 4)})
     commit("Never right", {"README": "More.\n", "tests/wrong.py": CHECK.format(2, 9)})
-    commit("No test", {"later.py": "SECRET = 1\n"})
+    commit("No test", {"later.py": "SECRET = 1\n", ".github/test.yml": "on: push\n"})
     return folder
 
 
@@ -56,6 +56,12 @@ def test_a_command_that_never_works_is_quoted_and_leaves_no_folder(bench, repo):
     failed = bench("import", "commits", repo, "--test", "no-such-runner", "--out", "suite", code=2)
     assert "no-such-runner: command not found" in failed.stderr
     assert not (bench.folder / "suite").exists()
+
+
+def test_a_setup_that_fails_is_quoted_before_the_next_commit_is_tried(bench, repo):
+    options = "--setup", "no-such-installer", "--test", "true", "--out", "suite"
+    told = bench("import", "commits", repo, *options, code=2).stderr
+    assert "no-such-installer: command not found" in told.split("Left out")[1]
 
 
 def test_a_folder_that_is_no_repository_is_refused(bench):

@@ -7,6 +7,7 @@ from base64 import encodebytes
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import indent
 
 import tomli_w
 
@@ -24,6 +25,7 @@ TRIES = 3
 MAX_PATCH_BYTES = 60_000
 # If so many fixes fail their own tests before any passes, the command or the set-up is wrong.
 _HOPELESS = 5
+_NO_SETUP = "it can't be set up"
 _ASK = """\
 Make the change to this repository that is described below. Tests that you can't see will check it.
 
@@ -55,7 +57,7 @@ def import_commits(
     say: Callable[[str], None],
 ) -> int:
     """Returns how many cases were written."""
-    kept, broken = 0, []
+    kept, broken = 0, list[str]()
     with new_folder(out):
         for commit in repository.commits(revisions):
             id = f"fix-{commit.id[:10]}"
@@ -67,6 +69,9 @@ def import_commits(
             else:
                 shutil.rmtree(out / "cases" / id, ignore_errors=True)
                 shutil.rmtree(private_folder(out, id), ignore_errors=True)
+                if rejection.why == _NO_SETUP and rejection.output and not (kept or broken):
+                    # Each further commit can take minutes to fail in the same way.
+                    say(indent("\n".join(rejection.output.strip().splitlines()[-20:]), "    "))
                 broken += [] if rejection.output is None else [rejection.output]
             if kept == limit or (not kept and len(broken) == _HOPELESS):
                 break
@@ -135,7 +140,7 @@ def _tried(out: Path, id: str) -> Rejection | None:
     try:
         solved, changes = scripts.solve()
     except InputError as error:
-        return Rejection("it can't be set up", str(error))
+        return Rejection(_NO_SETUP, str(error))
     if not _passed(solved):
         return Rejection("its change can't be applied", solved.output)
     for number in range(TRIES):

@@ -38,7 +38,8 @@ class Repository:
     def is_test(self, path: str) -> bool:
         if self.test_globs:
             return any(fnmatchcase(path, glob) for glob in self.test_globs)
-        return _TEST.fullmatch(path) is not None
+        # No runner collects a hidden folder's files, such as .github/workflows/test.yml.
+        return not path.startswith(".") and _TEST.fullmatch(path) is not None
 
     def commits(self, revisions: str) -> Iterator[Commit]:
         """The newest first, of those that have one parent and change both tests and code."""
