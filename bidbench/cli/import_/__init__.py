@@ -6,6 +6,9 @@ from pkgutil import iter_modules
 
 import click
 
+# Without these, a run takes every case at five efforts, three times each.
+TRIAL = "--effort low --limit 5 --repeats 1 --simulate"
+
 out = click.option(
     "--out",
     required=True,

@@ -7,7 +7,7 @@ import click
 
 from bidbench.authoring.importers.commits.cases import Recipe, import_commits
 from bidbench.authoring.importers.commits.history import Repository
-from bidbench.cli.import_ import out
+from bidbench.cli.import_ import TRIAL, out
 from bidbench.isolation import choose_backend
 from bidbench.isolation.shell import workplace_backend
 from bidbench.text import count, printable
@@ -59,10 +59,10 @@ def command(
     globs: tuple[str, ...],
     timeout: int,
 ) -> None:
-    """Make a case from each past fix in a git repository, the newest first.
+    """Make a case from each past fix in a git repository.
 
-    The agent gets the code as it was before the fix, and the commit's message. A fix is kept if its
-    tests fail three times without it and pass three times with it.
+    It tries the newest first. The agent gets the code as it was before the fix, and the commit's
+    message. A fix is kept if its tests fail three times without it and pass three times with it.
     """
     workplace_backend(choose_backend())
     repository = Repository(repo, globs).at_its_top()
@@ -72,7 +72,7 @@ def command(
     )
     lines = [
         f"Wrote {count(written, 'case')} to {out}. Each prompt is a commit's message, which may "
-        "say too little or give the fix away, so read them. To try the suite at no cost:",
-        f"  bidbench run --suite {shlex.quote(str(out))} --simulate",
+        "say too little or give the fix away, so read them. To try a few at no cost:",
+        f"  bidbench run --suite {shlex.quote(str(out))} {TRIAL}",
     ]
     click.echo(printable("\n".join(lines)))

@@ -9,7 +9,7 @@ import click
 from bidbench.authoring.importers.dataset.cases import Columns, drafts_of
 from bidbench.authoring.importers.dataset.choices import READINGS
 from bidbench.authoring.write import write_suite
-from bidbench.cli.import_ import out
+from bidbench.cli.import_ import TRIAL, out
 from bidbench.text import count, printable
 
 
@@ -64,6 +64,6 @@ def command(file: Path, out: Path, sheet: str | None, no_header: bool, **columns
     lines = [
         f"Wrote {count(written, 'case')} to {out}. To check them and try a sample at no cost:",
         f"  bidbench lint {suite}",
-        f"  bidbench run --suite {suite} --limit 10 --simulate",
+        f"  bidbench run --suite {suite} {TRIAL}",
     ]
     click.echo(printable("\n".join(lines)))

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bidbench.authoring.importers.harbor import import_tasks
-from bidbench.cli.import_ import out
+from bidbench.cli.import_ import TRIAL, out
 from bidbench.text import count, printable
 
 
@@ -32,4 +32,4 @@ def command(folder: Path, out: Path, build: bool) -> None:
     if times := set(filter(None, imported.kept.values())):
         span = " to ".join(f"{each:g}" for each in sorted({min(times), max(times)}))
         _say(f"These tasks give an agent {span} s. A run has one deadline for all: --deadline.")
-    _say(f"To try them at no cost:\n  bidbench run --suite {suite} --simulate")
+    _say(f"To try a few at no cost:\n  bidbench run --suite {suite} {TRIAL}")

@@ -22,7 +22,7 @@ from bidbench.text import count, printable
     "--agent", metavar="NAME", help="The CLI that runs it. Default: that of the model's maker."
 )
 def command(folder: Path, out: Path, model: str, agent: str | None) -> None:
-    """Make a suite from a skill's evals/evals.json, to see whether the skill helps."""
+    """Make a suite from a skill's evals/evals.json, to see if it helps."""
     done = import_skill(folder, out, config_for_models([model], agent, None, None).settings[0])
     suite, config = shlex.quote(str(out)), shlex.quote(str(out / CONFIG))
     lines = [
