@@ -75,7 +75,9 @@ class AgentProcess:
         self._child: Child
         self._console: Console
         self._idle = True
-        # A one-shot CLI has made its first request, which is held until the attempt starts.
+        # The CLI was given its only prompt before the attempt started.
+        self._prompted_ahead = False
+        # What it did about that, its first request as a rule, is held until the attempt starts.
         self._held = False
         # The CLI has finished, but for commands in the background.
         self._waiting = False
@@ -93,7 +95,7 @@ class AgentProcess:
         wire.note(events.Prompt(text, self._tools))
         if wire.over:
             return None
-        if not self._traits.one_shot:
+        if not self._prompted_ahead:
             self._child.stdin.write(self._console.prompt(text))
         await wire.turn_ended()
         if not wire.turn_over:
@@ -126,6 +128,10 @@ class AgentProcess:
                 watchers.start_soon(self._watch_bridge)
                 with anyio.move_on_after(_PATIENCE_S):
                     await self.wire.changes.until(lambda: self._ready or self.gone)
+                    # A CLI as it ships takes a while to put its first request together.
+                    if self._place and first_prompt and not (self._prompted_ahead or self.gone):
+                        self._prompt_ahead(first_prompt)
+                        await self.wire.changes.until(lambda: self._held or self.gone)
                 if self.gone or not self._ready:
                     why = self.gone or because("cli_not_ready", patience_s=_PATIENCE_S)
                     raise LaunchError(f"{self._agent.name} did not start: {why}")
@@ -152,8 +158,17 @@ class AgentProcess:
                 "Name another agent in the config's [caller]."
             )
         else:
-            stdin.write(self._console.prompt(first_prompt))
+            self._prompt_ahead(first_prompt)
             stdin.write_eof()
+
+    def _prompt_ahead(self, text: str) -> None:
+        self._prompted_ahead = True
+        self._child.stdin.write(self._console.prompt(text))
+
+    async def _hold_until_start(self) -> None:
+        self._held = True
+        self.wire.changes.announce()
+        await self.wire.changes.until(lambda: self.wire.prompted)
 
     async def _start(self, box: Box, system_prompt: str) -> Child:
         resolved, url = self._resolved, f"http://127.0.0.1:{box.port}{self._root}"
@@ -208,12 +223,11 @@ class AgentProcess:
         return web.Response(status=404)
 
     async def _to_provider(self, request: web.BaseRequest, path: str) -> web.StreamResponse:
-        wire = self.wire
-        if self._traits.one_shot and not wire.prompted and self._relay.protocol.is_inference(path):
-            self._held = True
-            wire.changes.announce()
+        wire, protocol = self.wire, self._relay.protocol
+        is_work = protocol.is_inference(path) or (self._place and protocol.is_token_count(path))
+        if self._prompted_ahead and not wire.prompted and is_work:
             with wire.working():
-                await wire.changes.until(lambda: wire.prompted)
+                await self._hold_until_start()
         return await self._relay.handle(request, path)
 
     async def _watch_bridge(self) -> None:
@@ -244,6 +258,9 @@ class AgentProcess:
                     self._child.stdin.write(heard)
                 elif heard:
                     if heard.kind != "busy":
+                        # Such as a prompt that is too long to send, which is the attempt's outcome.
+                        if self._place and self._prompted_ahead and not self._held:
+                            await self._hold_until_start()
                         await self._response_over()
                     self._heed(heard)
         except ValueError:
@@ -268,7 +285,7 @@ class AgentProcess:
         if notice.kind in ("waiting", "busy"):
             return self.wire.changes.announce()
         if not self.wire.prompted:
-            if notice.kind != "idle":
+            if notice.kind != "idle" or self._held:
                 self._fail(because("cli_failed", said=notice.detail))
         elif notice.kind == "context":
             self.wire.stop(because("context_full"))
