@@ -22,6 +22,9 @@ def standing(s: Figures) -> str:
     cost = f"costs {usd(s.cost_per_100_accepted_usd, s.cost_is_lower_bound)} per 100 passes"
     if s.cost_per_100_accepted_usd is None:
         cost = "its cost is unknown" if s.delivery.accepted else "no attempt passed"
+    elif (billed := s.cached_cost_per_100_accepted_usd) not in (None, s.cost_per_100_accepted_usd):
+        # For an agent that works on code, the bill is a small part of the uncached cost.
+        cost += f" ({usd(billed, s.cached_cost_is_lower_bound)} with the prompt cache)"
     seen = f" on the {count(len(s.dropped.cases), 'case')} that it saw" if s.dropped else ""
     score = percent(s.delivery_score, s.delivery.lost)
     return f"it scores {score}{seen}, and {cost}"

@@ -52,3 +52,10 @@ def test_partial_credit_shows_as_a_mean_score_beside_the_pass_rate(run):
     table = score_table(figures_of(run, [replace(r, score=r.score or 0.6) for r in rows]))
     assert table.header[1:3] == ("Mean score", "Pass rate")
     assert [cell.text for cell in table.cells[0][1:3]] == ["99.0%", "97.5%"]
+
+
+def test_the_headline_gives_the_cost_with_the_cache_where_that_differs(run, tmp_path):
+    play = Play(prompt_tokens=50_000, cache_read_tokens=49_000)
+    cached = make_run(tmp_path / "run", make_suite(tmp_path / "suite"), lambda slot: play)
+    said = [" ".join(bidbench("report", one.path).stdout.split()) for one in (run, cached)]
+    assert ["with the prompt cache)" in text for text in said] == [False, True]
