@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bidbench.report.words import percent, points, signed, span, usd
 from bidbench.stats.figures import Figures
-from bidbench.stats.power import NextStep
+from bidbench.stats.power import FEWEST_CASES, NextStep
 from bidbench.stats.recommendation import Recommendation
 from bidbench.stats.rows import REPLACE_LOST
 from bidbench.text import count, some
@@ -47,6 +47,8 @@ def explanation(found: Recommendation) -> Sequence[str]:
         lines.append(f"{found.setting.label} could really be up to {worst} points behind the best.")
     if found.next_step:
         lines.append(next_step_text(found.next_step))
+    elif found.setting and not found.real and found.lead.cases < FEWEST_CASES:
+        lines.append(f"With {FEWEST_CASES} cases or more, this says how many would settle it.")
     return lines
 
 

@@ -13,6 +13,8 @@ from bidbench.stats.rows import Row
 
 # A difference counts as shown if this share of runs would show it.
 POWER = 0.8
+# Fewer say too little of the noise to plan by.
+FEWEST_CASES = 6
 _MOST_CASES = 100_000
 _MOST_REPEATS = 100
 
@@ -62,12 +64,13 @@ def next_step(
 ) -> NextStep | None:
     """To show the difference that was seen, or else that it is under `margin`.
 
-    None if it is settled or turns on lost attempts. `settings` are all that more work would run.
+    None if it is settled, turns on lost attempts or has too few cases. `settings` are all that more
+    work would run.
     """
     change = pair.score.change(tail)
     if change.ci is None or change.difference is None or change.direction or change.inconclusive:
         return None
-    if change.cases < 2 or max(map(abs, change.ci)) <= margin:
+    if change.cases < FEWEST_CASES or max(map(abs, change.ci)) <= margin:
         return None
     wanted = max(abs(change.difference), margin - abs(change.difference))
     noise, repeats = noise_of(pair), _repeats(pair)

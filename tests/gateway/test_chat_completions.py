@@ -169,7 +169,9 @@ def test_each_servers_errors_are_told_apart(status, error, kind):
 
 def endpoint(url):
     """Nothing is sent."""
-    return live_endpoints(choose_config(Choices(models=["qwen3"], base_url=url)), False)["default"]
+    return live_endpoints(choose_config(Choices(models=["qwen3"], base_url=url)), False)[
+        "qwen3/default"
+    ]
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])

@@ -196,7 +196,7 @@ def test_a_killed_run_says_what_it_lacks_and_has_no_score_until_graded(tmp_path)
         ({}, PLAIN, 1, "no interval"),
         ({}, Play(right=False), 0, "undefined"),
         ({}, None, None, "never started"),
-        ({"kind": "blocked"}, PLAIN, None, "no delivery cases"),
+        ({"kind": "blocked"}, PLAIN, None, "there is no score"),
     ],
 )
 def test_a_run_of_one_case_has_a_report(tmp_path, fields, attempt, score, words):

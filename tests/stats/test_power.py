@@ -54,3 +54,8 @@ def test_stopping_early_saves_half_and_keeps_the_best():
     found = stopping.mean_race(stopping.RACES["60% to 90%"], trials=40)
     assert (found.attempts < 0.5, found.any_best_dropped) == (True, 0)
     assert found.ruled_out > 3.8
+
+
+def test_a_handful_of_cases_gives_no_advice():
+    assert step_for(cases("1", "0", "1", "0", "1"), cases("0", "1", "1", "1", "1")) is None
+    assert step_for(cases("1", "0", "1", "0", "1", "1"), cases("0", "1", "1", "1", "1", "1"))
