@@ -77,10 +77,14 @@ function newClash(a, b) {
   if (best) clashes.push(best), clashes.sort((p, q) => p.apart.length - q.apart.length);
   return best;
 }
-const found = [], barred = gaps.map(() => false);
+const barred = gaps.map(() => false);
+let first = null;
 function search(chosen, a, b, room) {
+  // Checking a set takes every reading, so one that would lose the tie is not checked.
+  const sorted = room ? null : [...chosen].sort((p, q) => p - q);
+  if (first && sorted?.map((g, n) => g - first[n]).find(Boolean) > 0) return;
   const clash = clashes.find(({ x, y }) => !(x & a) && !(y & b)) ?? newClash(a, b);
-  if (!clash) return found.push([...chosen].sort((p, q) => p - q));
+  if (!clash) return (first = sorted);
   const open = room ? clash.apart.filter((g) => !barred[g]) : [];
   for (const g of open) {
     search([...chosen, g], a | bits[g][0], b | bits[g][1], room - 1);
@@ -88,6 +92,5 @@ function search(chosen, a, b, room) {
   }
   for (const g of open) barred[g] = false;
 }
-for (let size = 0; !found.length; size++) search([], 0, 0, size);
-const [first] = found.sort((p, q) => p.map((g, n) => g - q[n]).find(Boolean));
+for (let size = 0; !first; size++) search([], 0, 0, size);
 ({ awardee: first.length ? "undecided" : prices[awards[0][0]].bidder, look_up: first.map((g) => `G${g + 1}`) });
