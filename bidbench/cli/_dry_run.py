@@ -29,7 +29,7 @@ def describe(
     yield (
         f"{len(plan.schedule)} {'simulated ' * simulated}attempts: "
         f"{' x '.join(count(amount, noun) for noun, amount in sizes.items())}, "
-        f"{config.workers} at once, in the order of seed {config.seed}."
+        f"{config.workers} at once, shuffled with seed {config.seed}."
     )
     yield (
         f"Cases of {plan.suite or 'the bundled suite'} "
@@ -63,7 +63,7 @@ def describe(
     if (gap := outlook.smallest_difference(plan)) is not None:
         yield (
             f"Smallest difference in score that it can show: about {100 * gap:.0f} points, "
-            "4 times in 5, if the scores are near 80%."
+            "in 4 runs of 5, if the scores are near 80%."
             if gap < 1
             else "Smallest difference in score that it can show: none, as the cases are too few."
         )

@@ -53,7 +53,7 @@ def command(
         complete_grades(run, suite, judge) if complete else grade_run(run, suite, frozen, judge)
     )
     for change in changes:
-        click.echo(f"Not the frozen grader: {printable(change)}")
+        click.echo(f"Graded with a change made since the run began: {printable(change)}")
     graded = RunFolder(run)
     print_summary(graded)
     if graded.grades and (ungraded := describe_ungraded(graded.grades)):

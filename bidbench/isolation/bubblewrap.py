@@ -16,7 +16,10 @@ from bidbench.isolation.usage import kernel_limits
 from bidbench.isolation.workplace import Workplace, bubblewrap_options
 from bidbench.paths import cache_dir
 
-_ROOT_GAP = "Under root, the program owns the devices it is given and can change their modes."
+_ROOT_GAP = (
+    "As bidbench ran as root, the agent's CLI could change the modes of /dev/null and three other "
+    "devices. Run it as an ordinary user to close this gap."
+)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 SENTENCES = {
     # Budgets
     "deadline": "the deadline of {deadline_s:g} s passed",
-    "response_limit": "more than {budget} responses were needed",
+    "response_limit": "it needed more responses than its budget of {budget}",
     "tool_limit": "more than {budget} tool calls were asked for",
     "output_limit": "a response reached the output limit",
     "refusal": "the model refused",

@@ -30,6 +30,7 @@ from bidbench.text import count, some
 
 # More are too many to read, and slow to weigh together.
 MAX_PAIRS = 300
+_ON_THESE = " That speaks of other cases like these. On these very cases the score fell."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,7 +139,8 @@ def _difference(
 ) -> PairResult:
     (old, new), lucky = pair.rows, measures.if_lost_passed
     # A drop is claimed only at the candidate's best, and ruled out only at its worst.
-    chance, regression = _regression(old, lucky(new), score.direction < 0, tail)
+    below = score.direction < 0
+    chance, regression = _regression(old, lucky(new), below, tail)
     lost = [
         f"{side.figures.label} lost {count(amount, 'attempt')}"
         for side, rows in ((pair.baseline, old), (pair.candidate, new))
@@ -164,7 +166,7 @@ def _difference(
         interleaved=pair.interleaved,
         looks=pair.looks,
         next_step=None if why else next_step(pair, tail, MARGIN, everyone),
-        verdict=_verdict(score, cost, latency, why),
+        verdict=_verdict(score, cost, latency, why) + _ON_THESE * bool(regression and not below),
     )
 
 
@@ -181,7 +183,7 @@ def _regression(
         p = f"{'<' if chance == luck.LEAST_CHANCE else '='} {chance:.2g}"
         return chance, f"on these very cases, luck can't explain the drop (p {p})"
     if not luck.can_show_drop(old, new, tail):
-        return chance, "the attempts are too few to put the drop down to luck"
+        return chance, "too few attempts were made to show that it was only luck"
     return chance, None
 
 

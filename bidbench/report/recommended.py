@@ -44,7 +44,10 @@ def explanation(found: Recommendation) -> Sequence[str]:
         lines.append(f"The difference in score{where}, {lead} ({ends}), {sure}.")
     if found.setting and found.could_be_worse_by:
         worst = points(found.could_be_worse_by)
-        lines.append(f"{found.setting.label} could really be up to {worst} points behind the best.")
+        lines.append(
+            f"On other cases like these, {found.setting.label} could be up to {worst} points "
+            "behind the best of the rest."
+        )
     if found.next_step:
         lines.append(next_step_text(found.next_step))
     elif found.setting and not found.real and found.lead.cases < FEWEST_CASES:
@@ -72,6 +75,6 @@ def _why(found: Recommendation) -> str:
             f"Of the settings within {margin} of the best, it {choice}. Too little is known of the "
             f"cost of {some(found.cost_unknown)} to rank by it."
         )
-    if found.setting is found.best:
+    if found.setting is found.best and found.lead.difference:
         return f"It has the highest score, and no cheaper setting is within {margin} of it."
     return f"It is the cheapest setting within {margin} of the highest score."

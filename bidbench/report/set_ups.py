@@ -10,8 +10,8 @@ from bidbench.text import count, excerpt, some
 
 USE_HEADER = ("Setting", "Given", "Used in", "Calls")
 USE_NOTE = (
-    "Each of these was in the first request of every attempt that reached the model. The counts "
-    "are of the model's own calls, and leave out lost attempts."
+    "The model was offered each of these in every attempt, and the counts say how often it chose "
+    "to use one. They leave out lost attempts."
 )
 _KINDS = {"skill": "skill", "agent": "sub-agent", "server": "MCP server"}
 

@@ -227,7 +227,8 @@ def _apart(settings: Sequence[Figures]) -> Iterator[TextTable]:
         "Blocked cases",
         ("Setting", "Score", "Passed"),
         [[s.label, _score(s.blocked), _accepted(s.blocked)] for s in settings if s.blocked],
-        "These pass only when the agent names the missing fact.",
+        "These cases lack a fact on purpose, and pass only when the agent names it. They are no "
+        "part of the score above, or of a comparison.",
     )
     yield TextTable(
         "Judge",
@@ -279,8 +280,8 @@ def failure_table(settings: Sequence[Figures]) -> TextTable:
         "Failures by cause",
         ("Setting", *(spaced(cause).capitalize() for cause in causes)),
         rows if any(any(s.failures.values()) for s in settings) else [],
-        "Model is a refusal, budget a limit that was reached, infrastructure a fault of the "
-        "provider or this machine, and harness a broken rule of the method. All count as failures.",
+        "Model: it refused. Budget: a limit was reached. Infrastructure: the provider or this "
+        "machine failed. Harness: the CLI did not run as it was set up. All count as failures.",
     )
 
 

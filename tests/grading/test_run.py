@@ -102,7 +102,7 @@ def test_grading_again_names_the_change_and_keeps_the_earlier_grade(run, suite):
     (suite / EXPECTED).write_text('{"total": -1}')
     result = CliRunner().invoke(main, ["grade", str(run.path)], catch_exceptions=False)
     assert result.exit_code == 0
-    assert f"Not the frozen grader: {EXPECTED} changed" in result.output
+    assert f"a change made since the run began: {EXPECTED} changed" in result.output
     again = RunFolder(run.path)
     assert [accepted(again.grades_of(record)) for record in again.of_kind(Graded)] == [
         [False, True, True, True],

@@ -30,7 +30,9 @@ def listed(*arguments):
 def test_the_list_has_each_failure_with_its_reason(run):
     out = bidbench("show", run.path).stdout
     assert "alpha\n  00001  low   repeat 1  wrong answer - total: The value 12 is wrong.\n" in out
-    assert all(text in out for text in ("repeat 2  deadline", "4 of 12 attempts", "Simulated"))
+    assert all(
+        text in out for text in ("repeat 2  deadline", "4 of 12 graded attempts", "Simulated")
+    )
     assert listed(run.path) == ["00001", "00007", "00010", "00009"]
     assert listed(run.path, "--setting", "high") == ["00010"]
     assert listed(run.path, "--case", "gamma", "--setting", "low") == ["00005", "00011"]

@@ -42,7 +42,7 @@ def print_failures(run: RunFolder, setting: str | None, case: str | None) -> Non
             for row in attempts
         )
     judged = sum(row.accepted is not None for row in chosen)
-    lines.append(f"{len(failed):,} of {count(judged, 'attempt')} with a verdict failed.")
+    lines.append(f"{len(failed):,} of {count(judged, 'graded attempt')} failed.")
     if listed:
         example = (failed or listed)[0].attempt
         lines.append(f"To see one: bidbench show {quote(str(run.path))} {example}")
@@ -65,7 +65,8 @@ def print_attempt(run: RunFolder, attempt: str, suite: Path | None, show_answers
     if show_answers:
         lines += _expected(run, suite or run.suite, row)
     elif row.cause == "wrong_answer":
-        lines.append(("Add --show-answers to see what was expected.", "dim"))
+        private = "what the tests printed" if case.workspace else "what was expected"
+        lines.append((f"Add --show-answers to see {private}.", "dim"))
     if row.outcome:
         spent = f"{usd(row.cost_usd, row.cost_is_lower_bound)}, {seconds(row.elapsed_s)}"
         lines.append((f"{spent}. Evidence: {run.path / evidence_file(row.attempt)}", "dim"))

@@ -113,6 +113,18 @@ def test_choices_are_lettered_however_the_answers_name_them(imported, choices, a
     assert found[0][0].prompt == "Which?\n\nA) 7\nB) 8\nC) 9"
 
 
+def test_some_rows_may_give_a_letter_and_others_the_text(imported):
+    options = "--no-header --prompt 1 --choices 2,3 --answer 4"
+    found = imported("a.csv", 'Which?,x,y,B\nHow much?,"$2,500",$9,"$2,500"\n', options)
+    assert [answer for _, answer in found] == ["B\n", "A\n"]
+
+
+def test_an_answer_that_is_one_choices_letter_and_anothers_text_is_refused_in_a_mix(imported):
+    options = "--no-header --prompt 1 --choices 2,3 --answer 4"
+    text = "Which?,x,y,B\nAnd?,x,y,x\nGrade?,B,A,A\n"
+    imported("a.csv", text, options, error="with answers read as --answer-is")
+
+
 def test_answers_that_could_count_from_0_or_from_1_are_not_guessed_at(imported):
     text, options = (
         "Which?,7,8,9,1\nAnd?,7,8,9,2\n",

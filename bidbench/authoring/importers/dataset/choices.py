@@ -1,7 +1,7 @@
 """The choices of each row, and which of them its answer names."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase as LETTERS
 
@@ -38,6 +38,12 @@ def _by_text(answer: str, options: Options) -> int | None:
     return next((n for n, text in enumerate(options.texts) if plain(text) == plain(answer)), None)
 
 
+def _by_letter_or_text(answer: str, options: Options) -> int | None:
+    """A table that people typed may have some of each."""
+    named = {_by_letter(answer, options), _by_text(answer, options)} - {None}
+    return named.pop() if len(named) == 1 else None
+
+
 def _counted_from(first: int) -> Callable[[str, Options], int | None]:
     def read(answer: str, options: Options) -> int | None:
         found = re.fullmatch(r"([0-9]{1,2})(?:\.0)?", answer)
@@ -52,6 +58,7 @@ READINGS = {
     "text": _by_text,
     "from-0": _counted_from(0),
     "from-1": _counted_from(1),
+    "letter-or-text": _by_letter_or_text,
 }
 
 
@@ -93,14 +100,19 @@ def right_letters(
     best = min(found, key=lambda name: found[name].count(None))
     if None in found[best]:
         origin, answer, _ = answers[found[best].index(None)]
-        raise InputError(f"{origin}: {answer!r:.60} is not one of the row's choices.")
+        raise InputError(
+            f"{origin}: {answer!r:.60} is not one of the row's choices, with answers read as "
+            f"--answer-is {best}."
+        )
     _require_one(found, best, answers[0][0])
     rows = zip(answers, found[best], strict=True)
     return [options.letters_like(position or 0) for (*_, options), position in rows]
 
 
-def _require_one(found: Mapping[str, list[int | None]], best: str, origin: str) -> None:
-    if others := [n for n, rows in found.items() if None not in rows and rows != found[best]]:
+def _require_one(found: dict[str, list[int | None]], best: str, origin: str) -> None:
+    # Of the readings that agree, the first stands for them all.
+    fitting = {tuple(rows): name for name, rows in reversed(found.items()) if None not in rows}
+    if others := [name for name in found if name != best and name in fitting.values()]:
         raise InputError(
             f"{origin}: the answers could name their choices in more than one way. "
             f"Say which, with --answer-is {' or '.join([best, *others])}."
