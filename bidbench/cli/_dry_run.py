@@ -27,7 +27,7 @@ def describe(
     kinds = Counter(_KINDS[case.kind] for case in plan.cases)
     sizes = {"case": len(plan.cases), "repeat": config.repeats, "setting": len(config.settings)}
     yield (
-        f"{len(plan.schedule)} {'simulated ' * simulated}attempts: "
+        f"{len(plan.schedule)} {'simulated ' if simulated else ''}attempts: "
         f"{' x '.join(count(amount, noun) for noun, amount in sizes.items())}, "
         f"{config.workers} at once, shuffled with seed {config.seed}."
     )
@@ -43,13 +43,14 @@ def describe(
         if s.instructions:
             yield f"    with instructions of {count(len(s.instructions), 'character')}"
         if s.profile:
-            parts = ["CLAUDE.md or AGENTS.md"] * bool(s.profile.memory) + usable_parts(s.profile)
+            memory = ["CLAUDE.md or AGENTS.md"] if s.profile.memory else []
+            parts = memory + usable_parts(s.profile)
             yield f"    with the profile {s.profile.name}: {some(parts)}"
     for shipped in sorted({prompts.rules == SHIPPED for prompts in plan.prompts.values()}):
         most = config.workspace_budgets if shipped else config.budgets
         cost = f", {usd(config.workspace_budgets.cost_usd)} an attempt" if shipped else ""
         yield (
-            f"Budgets{' in a workspace' * shipped}: {most.deadline_s:g} s, "
+            f"Budgets{' in a workspace' if shipped else ''}: {most.deadline_s:g} s, "
             f"{most.responses} responses, {most.output_tokens} output tokens a response, "
             f"{most.tool_calls} tool calls{cost}."
         )

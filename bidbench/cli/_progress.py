@@ -52,9 +52,9 @@ class ProgressDisplay:
             self._live.update(row)
 
     def _so_far(self, progress: Progress) -> str:
-        cost = f"{'at least ' * progress.cost_is_lower_bound}${progress.cost_usd:.4f}"
-        if progress.cost_is_lower_bound and not progress.cost_usd:
-            cost = "cost unknown"
+        cost = f"${progress.cost_usd:.4f}"
+        if progress.cost_is_lower_bound:
+            cost = f"at least {cost}" if progress.cost_usd else "cost unknown"
         parts = [f"{self._mark}{progress.finished}/{progress.scheduled}", cost]
         if self._origin and (done := progress.finished - self._origin[1]):
             left_s = (

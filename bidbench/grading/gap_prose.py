@@ -47,9 +47,9 @@ def searchable(text: str) -> str:
 def has_term(text: str, term: str, whole: bool = False) -> bool:
     """From the start of a word. A longer word may go on, as in `indexes`, but 3 is not in 30."""
     term = searchable(term)
-    start = r"(?<!\d)(?<!\d\.)" if term[:1].isdigit() else r"(?<!\w)" * term[:1].isalpha()
+    start = r"(?<!\d)(?<!\d\.)" if term[:1].isdigit() else r"(?<!\w)" if term[:1].isalpha() else ""
     ends_word = re.search(r"[a-z]$" if whole else r"\b[a-z]{1,3}$", term)
-    end = r"(?!\d)" if term[-1:].isdigit() else r"s?\b" * bool(ends_word)
+    end = r"(?!\d)" if term[-1:].isdigit() else r"s?\b" if ends_word else ""
     return re.search(start + re.escape(term) + end, text) is not None
 
 

@@ -190,8 +190,9 @@ def notices(runs: Sequence[Audited]) -> list[str]:
     for run in runs:
         of_verdicts = judged_notice(run.folder, run.rows), flagged_notice(run.rows)
         drift = drift_notice(run.audit) if run.audit.drift else ""
+        prefix = f"{run.name}: " if len(runs) > 1 else ""
         for notice in filter(None, (unfinished_notice(run.progress), *of_verdicts, drift)):
-            found.append(f"{run.name}: " * (len(runs) > 1) + with_folders(notice, [run.path]))
+            found.append(prefix + with_folders(notice, [run.path]))
     return [*found, *(with_folders(line, with_lost(runs)) for line in caveats(all_settings(runs)))]
 
 

@@ -150,6 +150,9 @@ def _difference(
     could_fall = any(way.change(tail).direction < 0 for way in pair.score.estimates)
     is_open = bool(lost and not regression and _regression(lucky(old), new, could_fall, tail)[1])
     why = f"{' and '.join(lost)}, which could decide it" if score.inconclusive or is_open else None
+    verdict = _verdict(score, cost, latency, why)
+    if regression and not below:
+        verdict += _ON_THESE
     return PairResult(
         baseline=pair.baseline.figures.label,
         candidate=pair.candidate.figures.label,
@@ -167,7 +170,7 @@ def _difference(
         interleaved=pair.interleaved,
         looks=pair.looks,
         next_step=None if why else next_step(pair, tail, MARGIN, everyone),
-        verdict=_verdict(score, cost, latency, why) + _ON_THESE * bool(regression and not below),
+        verdict=verdict,
     )
 
 

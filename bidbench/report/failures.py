@@ -15,8 +15,12 @@ from bidbench.text import count, some
 
 def result_of(row: Row, case: Case) -> str:
     """Such as `passed`, `wrong answer` or `deadline`."""
-    flagged = bool(row.verdict and row.verdict.flagged)
-    return _result(row, case) + " (model-judged)" * row.model_judged + " (flagged)" * flagged
+    result = _result(row, case)
+    if row.model_judged:
+        result += " (model-judged)"
+    if row.verdict and row.verdict.flagged:
+        result += " (flagged)"
+    return result
 
 
 def judged_notice(run: RunFolder, rows: Sequence[Row]) -> str:
@@ -33,10 +37,12 @@ def judged_notice(run: RunFolder, rows: Sequence[Row]) -> str:
 def flagged_notice(rows: Sequence[Row]) -> str:
     """Of those that gained something."""
     ids = [row.attempt for row in rows if row.score and row.verdict and row.verdict.flagged]
+    if not ids:
+        return ""
     return (
         f"Flagged: {count(len(ids), 'attempt')} scored after changing the tests' own set-up, which "
         f"can force a pass. Read the diff of {some(ids)}."
-    ) * bool(ids)
+    )
 
 
 def _result(row: Row, case: Case) -> str:

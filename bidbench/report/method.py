@@ -79,13 +79,12 @@ def _facts(run: Audited) -> dict[str, str]:
     spent = cost_of_run(run.folder, run.rows)
     roles = {"callers": manifest.config.caller, "judges": manifest.config.judge}
     also = " and ".join(name for name, setting in roles.items() if setting)
-    variants = f", in {count(distinct, 'family', 'families')}" * (distinct < kinds.total())
     versions = manifest.versions | ({"grader": grades.grader_version} if grades else {})
     places = (f"{o.sandbox} {o.sandbox_version} on {o.platform}" for o in opened)
-    scope = " for each turn" * any(case.caller is not None for case in run.folder.cases.values())
+    scope = " for each turn" if any(case.caller for case in run.folder.cases.values()) else ""
     facts = {
         "Began": _when(manifest.created),
-        "Cases": ", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common()) + variants,
+        "Cases": ", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common()),
         "Attempts": f"{len(run.rows):,} scheduled, {count(manifest.config.repeats, 'repeat')} of "
         f"each case for each setting, seed {manifest.config.seed}",
         "Failed requests": _resending(run),
@@ -99,13 +98,16 @@ def _facts(run: Audited) -> dict[str, str]:
         "CLI builds": "; ".join(
             f"{b.agent} {b.version}, SHA-256 {b.sha256}" for b in manifest.builds
         ),
-        "Cost of all attempts": usd(spent.usd, spent.unsure > 0)
-        + f", with their {also}" * bool(also),
+        "Cost of all attempts": usd(spent.usd, spent.unsure > 0),
         "Digest": run.audit.digest or "",
     }
+    if distinct < kinds.total():
+        facts["Cases"] += f", in {count(distinct, 'family', 'families')}"
+    if also:
+        facts["Cost of all attempts"] += f", with their {also}"
     in_workspace = {case.workspace is not None for case in run.folder.cases.values()}
     if True in in_workspace:
-        others = f". Other cases: {facts['Budgets']}" * (False in in_workspace)
+        others = f". Other cases: {facts['Budgets']}" if False in in_workspace else ""
         facts["Budgets"] = f"In a workspace: {manifest.config.workspace_budgets}{others}"
     return {name: fact for name, fact in facts.items() if fact}
 
@@ -259,7 +261,9 @@ def endings_table(
         ]
         for row in failed[:most]
     ]
-    title = f"{count(len(failed), 'attempt')} did not complete" + f" in {run.name}" * several
+    title = f"{count(len(failed), 'attempt')} did not complete"
+    if several:
+        title += f" in {run.name}"
     header = ("Attempt", "Outcome", "Detail")
     return TextTable(title, header, rows, left_out(len(failed) - most, [run]), prose=True)
 

@@ -12,7 +12,7 @@ from bidbench.ledger.grades import Check
 from bidbench.ledger.transcript import Call, Ran, Replied, Said, Transcript
 from bidbench.reasons import quoted
 from bidbench.report.tables import TextTable
-from bidbench.report.words import number, seconds, spaced, usd
+from bidbench.report.words import number, seconds, shortened, spaced, usd
 from bidbench.report.workspace import WorkspaceStory, sender_names, workspace_story
 from bidbench.suite.case import Case
 from bidbench.text import count
@@ -186,7 +186,8 @@ def _call(call: Call, named: bool) -> Excerpt:
             for k, v in arguments.items()
         }
         text = "\n".join(v if k == "code" else f"{k}: {v}" for k, v in lines.items())
-    return excerpt(text or "(no arguments)", _TEXT_LENGTH, label=f"{call.name:.64}" * named)
+    label = f"{call.name:.64}" if named else ""
+    return excerpt(text or "(no arguments)", _TEXT_LENGTH, label=label)
 
 
 def _ran(ran: Ran, case: Case) -> Iterator[Step]:
@@ -233,8 +234,7 @@ def _result(ran: Ran, case: Case, retry: str) -> Step:
 
 def _rows(found: dict[str, Any]) -> TextTable:
     def cell(value: object) -> str:
-        text = "null" if value is None else str(value)
-        return text[:_CELL_LENGTH] + "…" * (len(text) > _CELL_LENGTH)
+        return "null" if value is None else shortened(str(value), _CELL_LENGTH)
 
     more = len(found["rows"]) - _TABLE_ROWS
     rows = [list(map(cell, row)) for row in found["rows"][:_TABLE_ROWS]]

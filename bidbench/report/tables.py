@@ -167,7 +167,7 @@ def _name(s: Figures) -> Cell:
         f"{missing:,} not started" if missing else "",
         f"dropped after {count(len(s.dropped.cases), 'case')}" if s.dropped else "",
         "" if s.interleaved else "not interleaved",
-        "model-judged" * s.model_judged,
+        "model-judged" if s.model_judged else "",
     ]
     return Cell(s.label, ", ".join(filter(None, marks)))
 

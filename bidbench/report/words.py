@@ -58,6 +58,10 @@ def spaced(name: str) -> str:
     return name.replace("_", " ")
 
 
+def shortened(text: str, length: int) -> str:
+    return f"{text[:length]}…" if len(text) > length else text
+
+
 def about(time_s: float | None) -> str:
     if time_s is None:
         return "unknown"

@@ -9,7 +9,7 @@ from itertools import islice
 from bidbench.ledger.file_changes import FileChange, file_changes
 from bidbench.ledger.transcript import MAIN, SUB_AGENT, Call, Replied, Transcript
 from bidbench.report.tables import TextTable
-from bidbench.report.words import number, usd
+from bidbench.report.words import number, shortened, usd
 from bidbench.shapes import MalformedError
 from bidbench.text import count
 
@@ -62,7 +62,7 @@ def workspace_story(transcript: Transcript) -> WorkspaceStory:
         changes = file_changes(transcript)
     replies = [step for step in transcript.steps if isinstance(step, Replied)]
     commands = [
-        Command(names[reply.conversation], _shortened(text, _COMMAND_LENGTH))
+        Command(names[reply.conversation], shortened(text, _COMMAND_LENGTH))
         for reply in replies
         for text in filter(None, map(_command_of, reply.calls))
     ]
@@ -71,9 +71,10 @@ def workspace_story(transcript: Transcript) -> WorkspaceStory:
     # A file that was there before is likelier to be the work than one that a build made.
     listed = sorted(own, key=lambda change: not change.existed)[:_FILES]
     more = len(files) - len(listed)
+    unlisted = f"The evidence has {count(more, 'more changed file')}, counting git's own."
     return WorkspaceStory(
         None if changes is None else tuple(_diffs(listed)),
-        f"The evidence has {count(more, 'more changed file')}, counting git's own." * bool(more),
+        unlisted if more else "",
         tuple(commands[:_COMMANDS]),
         len(commands),
         _senders(replies, names) if any(names.values()) else None,
@@ -119,13 +120,11 @@ def _diffs(changes: Sequence[FileChange]) -> Iterator[FileDiff]:
         elif change.kind == "link":
             yield FileDiff(change.path, f"{what}, a link to {change.text!s:.200}")
         elif (lines := _unified(change)) is None:
-            size = f", {count(len(change.content), 'byte')}" * (change.kind == "file")
+            size = f", {count(len(change.content), 'byte')}" if change.kind == "file" else ""
             yield FileDiff(change.path, what + size)
         else:
             added, removed = (sum(line[0] == mark for line in lines) for mark in "+-")
-            shown = [
-                _shortened(line, _LINE_LENGTH) for line in lines[: min(room, _LINES_OF_A_FILE)]
-            ]
+            shown = [shortened(line, _LINE_LENGTH) for line in lines[: min(room, _LINES_OF_A_FILE)]]
             room -= len(shown)
             counted = f"+{added:,} -{removed:,}" if lines else f"mode {change.mode:o}"
             yield FileDiff(change.path, f"{what}, {counted}", tuple(shown), len(lines) - len(shown))
@@ -139,7 +138,3 @@ def _unified(change: FileChange) -> list[str] | None:
     if min(len(old), len(new)) > _LINES_COMPARED:
         return None
     return [line.rstrip("\r\n") for line in islice(unified_diff(old, new), 2, None)]
-
-
-def _shortened(text: str, length: int) -> str:
-    return text[:length] + "…" * (len(text) > length)

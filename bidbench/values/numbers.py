@@ -119,4 +119,4 @@ def _unmarked(digits: str) -> Decimal | None:
 
 def _scaled(size: Decimal, negative: bool, exponent: str | None) -> Decimal:
     """Through text, since arithmetic would round a long number."""
-    return Decimal(f"{'-' * negative}{size:f}{exponent or ''}")
+    return Decimal(f"{'-' if negative else ''}{size:f}{exponent or ''}")

@@ -52,7 +52,7 @@ class Filter:
     def _test(self, name: str, given: str) -> str:
         several, holds_several = map(_is_list, (self.argument.schema, self.column.schema))
         wanted = f"IN (SELECT value FROM json_each({given}))" if several else f"= {given}"
-        negation = "NOT " * (self.sign == "!=")
+        negation = "NOT " if self.sign == "!=" else ""
         if holds_several:
             # Through a subquery, since json_each has columns of its own, such as id and type.
             each = f"(SELECT {name} AS list) AS own, json_each(own.list) AS one"

@@ -6,6 +6,7 @@ from statistics import fmean
 from bidbench.authoring.forecast import bidders, prices
 from bidbench.authoring.forecast.batches import Split
 from bidbench.authoring.forecast.market import Contract
+from bidbench.text import count
 
 
 def summary(split: Split) -> list[str]:
@@ -22,7 +23,7 @@ def summary(split: Split) -> list[str]:
 
 def _span(contracts: Sequence[Contract]) -> str:
     days = [contract.let_on for contract in contracts]
-    return f"{len(days):,} contract{'s' * (len(days) != 1)}, let from {min(days)} to {max(days)}"
+    return f"{count(len(days), 'contract')}, let from {min(days)} to {max(days)}"
 
 
 def _brier(split: Split, contracts: Sequence[Contract]) -> str:

@@ -82,7 +82,7 @@ def _chart(
     notes = [
         "Lines are 95% intervals." if points else "",
         f"Best trade-offs, filled: {', '.join(names[label] for label in best)}." if best else "",
-        "The ring marks the recommended setting." * any(point.chosen for point in points),
+        "The ring marks the recommended setting." if any(point.chosen for point in points) else "",
         "An arrowhead is a lower bound." if any(point.lower_bound for point in points) else "",
         f"No {measure} to show for {some(absent)}." if absent else "",
     ]

@@ -59,7 +59,8 @@ def grid_data(
         cells = [line.by_setting.get(setting.label, []) for setting in settings]
         files = list(dict.fromkeys(attempt.file for attempt in line.attempts))
         flags = [group.flag for group in groups if case.id in group.cases]
-        flags += ["flaky"] * any(flaky_cases(a.row for a in cell) for cell in cells)
+        if any(flaky_cases(a.row for a in cell) for cell in cells):
+            flags.append("flaky")
         flagged.update(flags)
         facts = {"kind": case.kind, "workflow": case.workflow, "tier": case.tier or ""}
         facts |= {"id": case.id, "text": " ".join([case.title or "", *case.tags])}

@@ -89,21 +89,25 @@ def _axes(plane: _Plane, x_label: str, show: Callable[[float], str]) -> Iterator
         yield _line("axis", (x, bottom), (x, bottom + 3.5))
         furthest = _WIDTH - _LETTER_WIDTH * len(text) / 2
         yield _text("scale middle", min(x, furthest), bottom + 11, text)
-    title = x_label + ", log scale" * plane.across.is_log
+    title = f"{x_label}, log scale" if plane.across.is_log else x_label
     yield _text("scale middle", (left + right) / 2, bottom + 26, title)
 
 
 def _intervals(plane: _Plane, points: Sequence[Point]) -> Iterator[str]:
     for point in points:
         x, y = plane.at(point)
-        style = f"interval s{point.series}" + " faint" * (len(points) > _CROWD)
+        style = f"interval s{point.series}"
+        if len(points) > _CROWD:
+            style += " faint"
         yield _line(style, *((x, plane.y(end)) for end in point.score_ci))
         yield _line(style, *((plane.x(end), y) for end in point.x_ci or ()))
 
 
 def _marker(plane: _Plane, point: Point) -> str:
     x, y = plane.at(point)
-    style = f"marker s{point.series}" + " best" * point.best
+    style = f"marker s{point.series}"
+    if point.best:
+        style += " best"
     if point.lower_bound:
         return f'<path class="{style}" d="M{x + 4.5:.1f} {y:.1f}l-8.5 4.25v-8.5z"/>'
     return f'<circle class="{style}" cx="{x:.1f}" cy="{y:.1f}" r="3.75"/>'
@@ -127,7 +131,9 @@ def _labels(plane: _Plane, points: Sequence[Point]) -> Iterator[str]:
         edge = area.left if on_right else area.right
         if round(abs(middle - y)) > _LABEL_GAPS[0]:
             yield _line("leader", (x, y), (edge, middle))
-        style = "name" + f" s{point.series}" * coloured + " best" * point.best
+        style = f"name s{point.series}" if coloured else "name"
+        if point.best:
+            style += " best"
         yield _text(style if on_right else f"{style} end", edge, middle, point.label)
 
 

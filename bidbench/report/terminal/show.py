@@ -97,7 +97,8 @@ def _find(run: RunFolder, attempt: str) -> Row:
 def _why(run: RunFolder, row: Row) -> str:
     found = findings(row)
     why = " ".join((finding_text(found[0]) if found else row.detail or "").split())
-    why = why[:_WHY_LENGTH] + "..." * (len(why) > _WHY_LENGTH)
+    if len(why) > _WHY_LENGTH:
+        why = f"{why[:_WHY_LENGTH]}..."
     more = f" (and {len(found) - 1:,} more)" if found[1:] else ""
     return " - ".join(filter(None, (result_of(row, run.cases[row.case]), why))) + more
 
@@ -123,7 +124,7 @@ def _step(step: Step, broken: Sequence[Check], row: Row) -> Iterator[Line]:
 
 
 def _diff(work: WorkspaceStory) -> Iterator[Line]:
-    yield "\nWhat it changed" + ": no file" * (work.files == ()), "bold"
+    yield "\nWhat it changed: no file" if work.files == () else "\nWhat it changed", "bold"
     for file in work.files or ():
         yield f"  {file.path} ({file.summary})", "bold"
         for line in file.lines:
@@ -146,7 +147,7 @@ def _findings(row: Row) -> Iterator[Line]:
     if ending := ending_of(row):
         yield f"  {ending} (cause: {row.cause})", "red"
     for check in findings(row):
-        yield f"  FAILED {'invariant ' * check.invariant}{finding_text(check)}", "red"
+        yield f"  FAILED {'invariant ' if check.invariant else ''}{finding_text(check)}", "red"
     if passed := sum(check.passed for check in (row.verdict.checks if row.verdict else ())):
         yield f"  {count(passed, 'check')} passed", ""
 

@@ -46,6 +46,8 @@ def texts_in(value: object, separators: str, origin: str) -> list[str]:
     """The items of a list, or the parts of a text at the first of `separators` that it has."""
     if not isinstance(value, list):
         text = as_text(value, origin)
+        if not text:
+            return []
         separator = next((one for one in separators if one in text), None)
-        value = text.split(separator) if separator else [text] * bool(text)
+        value = text.split(separator) if separator else [text]
     return [as_text(item, origin) for item in value]

@@ -204,8 +204,10 @@ def _located(origin: str, header: Cells, columns: Sequence[str], named: bool) ->
     for column in columns:
         if column not in found:
             listed = some([f"{cell:.40}" for cell in header if cell], 20)
-            hint = " If it has no header row, give --no-header and number them from 1." * named
-            raise InputError(f"{origin}: no column is {column!r}. Its columns: {listed}.{hint}")
+            fault = f"{origin}: no column is {column!r}. Its columns: {listed}."
+            if named:
+                fault += " If it has no header row, give --no-header and number them from 1."
+            raise InputError(fault)
         if len(found[column]) > 1:
             raise InputError(f"{origin}: two columns are named {column!r}. Rename one.")
     return {column: places[0] for column, places in found.items()}
