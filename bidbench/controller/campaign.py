@@ -21,7 +21,7 @@ from bidbench.controller.recovery import recover
 from bidbench.controller.resolve import Endpoints, Installs, scripted_endpoints
 from bidbench.controller.rounds import run_in_rounds
 from bidbench.controller.set_ups import unpack_profiles
-from bidbench.controller.spending import purse_of
+from bidbench.controller.spending import on_record, purse_of
 from bidbench.errors import BidbenchError, StoppedError, first_error
 from bidbench.isolation import Backend
 from bidbench.isolation.usage import how_limits_hold
@@ -130,7 +130,8 @@ class Campaign:
                 return setup.endpoints or scripted_endpoints(setup.config, await stand_in(), {})
 
             admission = Admission(self._ledger, self._opened(), self._private_files())
-            hosts = await admission.admit(await self._open_hosts(stack), find_endpoints, say)
+            with on_record(self._purse, self._ledger):
+                hosts = await admission.admit(await self._open_hosts(stack), find_endpoints, say)
             if names := [host.name for host in hosts if host.name]:
                 say(f"Nodes at work: {', '.join(names)}.")
             suite = setup.suite or run.suite

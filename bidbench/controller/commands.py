@@ -22,7 +22,7 @@ from bidbench.controller.preflight.advice import ProbeError
 from bidbench.controller.preflight.canary import CanaryResult, canaries, scripted_canaries
 from bidbench.controller.recovery import recover
 from bidbench.controller.resolve import check_builds, install_all, live_endpoints, resolve
-from bidbench.controller.spending import cap_of, purse_of
+from bidbench.controller.spending import cap_of, change_cap, on_record, purse_of
 from bidbench.environments import prepare_environments, require_fit_for_clusters
 from bidbench.errors import CheckFailedError, InputError, StoppedError
 from bidbench.gateway.purse import Purse
@@ -80,6 +80,8 @@ def resume(
             observer.say(f"Replacing {count(len(lost), 'lost attempt')}.")
         if not run.schedule.unstarted():
             observer.say("Every attempt of this run has been started.")
+            # The judge may still have work.
+            change_cap(ledger, _limits(run.manifest.config, 1, max_cost_usd).max_cost_usd)
             return RunResult(unstarted=0)
         setup = _setup_again(run, _config_of(run, choices), choices, max_cost_usd, observer)
         return Campaign(ledger, setup, observer).conduct()
@@ -88,7 +90,7 @@ def resume(
 def extend(
     path: Path, more: MoreWork, choices: Choices, max_cost_usd: float | None, observer: Observer
 ) -> RunResult:
-    """The run stays as it was unless the new work can begin."""
+    """The schedule stays as it was unless the new work can begin."""
     with _resumable(path, choices.ray), take_run(path) as (run, ledger):
         recover(ledger)
         record, config = extension_of(run, more), _config_of(run, choices)
@@ -99,7 +101,7 @@ def extend(
         added = [kin[new.name].with_effort(new.effort) for new in record.settings]
         config = config.model_copy(update={"settings": (*config.settings, *added)})
         setup = _setup_again(run, config, choices, max_cost_usd, observer)
-        checked = anyio.run(prove_added, run, setup, record)
+        checked = anyio.run(prove_added, ledger, setup, record)
         ledger.append(record)
         for result in checked:
             result.record_in(ledger)
@@ -161,7 +163,9 @@ def canary(
         cap_usd = _limits(
             config, 1, max_cost_usd or (cap_of(ledger.run) if ledger else None)
         ).max_cost_usd
-        purse = purse_of(ledger.run, cap_usd) if ledger else Purse(cap_usd)
+        purse = Purse(cap_usd)
+        if ledger:
+            purse = stack.enter_context(on_record(purse_of(ledger.run, cap_usd), ledger))
         files = [path / LEDGER] if path else []
 
         with_shell = ledger is not None and any(c.workspace for c in ledger.run.cases.values())

@@ -7,11 +7,12 @@ from bidbench.controller.machine import open_machine
 from bidbench.controller.plan import check_setting, misfits
 from bidbench.controller.preflight.canary import CanaryResult, canaries, require_passed
 from bidbench.controller.resolve import resolve
-from bidbench.controller.spending import purse_of
+from bidbench.controller.spending import on_record, purse_of
 from bidbench.errors import InputError
 from bidbench.ledger.extension import extension_fault
 from bidbench.ledger.folder import LEDGER, RunFolder
 from bidbench.ledger.records import Extended
+from bidbench.ledger.writer import Ledger
 from bidbench.suite.config import Setting
 
 
@@ -44,14 +45,16 @@ def extension_of(run: RunFolder, more: MoreWork) -> Extended:
     return record
 
 
-async def prove_added(run: RunFolder, setup: Setup, record: Extended) -> list[CanaryResult]:
+async def prove_added(ledger: Ledger, setup: Setup, record: Extended) -> list[CanaryResult]:
     """A live canary for each new setting, as one that can't run would leave the run unfinished."""
+    run = ledger.run
     if run.manifest.simulated or not record.settings:
         return []
     resolved = resolve(setup.config, setup.installs, setup.endpoints)
-    async with open_machine(setup.backend, purse_of(run, setup.limits.max_cost_usd)) as machine:
-        added = [resolved[setting.name] for setting in record.settings]
-        results = await canaries(machine, added, [run.path / LEDGER])
+    added = [resolved[setting.name] for setting in record.settings]
+    with on_record(purse_of(run, setup.limits.max_cost_usd), ledger) as purse:
+        async with open_machine(setup.backend, purse) as machine:
+            results = await canaries(machine, added, [run.path / LEDGER])
     require_passed(results)
     return results
 

@@ -1,14 +1,16 @@
 """What a run has spent, and whether `--max-cost` leaves room for another attempt."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import fsum
 
 from bidbench.gateway.purse import Purse
 from bidbench.ledger.folder import RunFolder
-from bidbench.ledger.records import Canary, Judged, Opened, Probe, Summary
+from bidbench.ledger.records import Canary, Capped, Judged, Opened, Probe, Started, Summary
 from bidbench.ledger.schedule import Slot
+from bidbench.ledger.writer import Ledger
 from bidbench.replay.cost import worst_usd
 from bidbench.replay.result import replay, replay_attempt
 from bidbench.replay.terms import terms_for_checks
@@ -20,25 +22,56 @@ SHORT_PROMPT_TOKENS = 8000
 
 def cap_of(run: RunFolder) -> float | None:
     """The one that was last given."""
-    return next((record.max_cost_usd for record in reversed(run.of_kind(Opened))), None)
+    given = (r.max_cost_usd for r in reversed(run.records) if isinstance(r, Opened | Capped))
+    return next(given, None)
 
 
 def purse_of(run: RunFolder, cap_usd: float | None) -> Purse:
     """It holds all that the run's ledger shows was spent, with what is unknown at its worst."""
     if cap_usd is None:
         return Purse()
-    summaries = [
-        replay_attempt(run, run.schedule.slots[id]).summary
-        if record.summary.most_usd is None
-        else record.summary
-        for id, record in run.finished.items()
-    ]
+    spent_usd = 0.0
+    # A `Capped` record also knows of checks and judges whose evidence was never sealed.
+    noted_usd = 0.0
     for record in run.records:
-        if isinstance(record, Probe) or (isinstance(record, Canary) and record.live):
+        if isinstance(record, Capped):
+            noted_usd = record.most_usd
+        elif isinstance(record, Started):
+            usd = most_usd(_summary_of(run, record.attempt))
+            spent_usd, noted_usd = spent_usd + usd, noted_usd + usd
+        elif isinstance(record, Judged):
+            spent_usd += most_usd(record.summary)
+        elif isinstance(record, Probe) or (isinstance(record, Canary) and record.live):
             terms = terms_for_checks(run.manifest, record.setting)
-            summaries.append(replay(run.entries(record), {"agent": terms}).summary)
-    summaries += [record.summary for record in run.of_kind(Judged)]
-    return Purse(cap_usd, fsum(map(most_usd, summaries)))
+            spent_usd += most_usd(replay(run.entries(record), {"agent": terms}).summary)
+    return Purse(cap_usd, max(spent_usd, noted_usd))
+
+
+@contextmanager
+def on_record(purse: Purse, ledger: Ledger) -> Iterator[Purse]:
+    """For checks and judges, which unlike attempts leave no evidence if they are cut short."""
+
+    def note(usd: float) -> None:
+        ledger.append(Capped(max_cost_usd=purse.cap_usd, most_usd=usd))
+
+    purse.on_change = note if purse.is_capped else None
+    try:
+        yield purse
+    finally:
+        purse.on_change = None
+
+
+def change_cap(ledger: Ledger, cap_usd: float | None) -> None:
+    if cap_usd is not None and cap_usd != cap_of(ledger.run):
+        spent_usd = purse_of(ledger.run, cap_usd).spent_usd
+        ledger.append(Capped(max_cost_usd=cap_usd, most_usd=spent_usd))
+
+
+def _summary_of(run: RunFolder, attempt: str) -> Summary:
+    record = run.finished.get(attempt)
+    if record and record.summary.most_usd is not None:
+        return record.summary
+    return replay_attempt(run, run.schedule.slots[attempt]).summary
 
 
 def most_usd(summary: Summary) -> float:

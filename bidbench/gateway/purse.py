@@ -1,5 +1,6 @@
 """The ceiling of `--max-cost`: a request's worst case is set aside before it leaves."""
 
+from collections.abc import Callable
 from math import inf
 from typing import Protocol
 
@@ -28,6 +29,8 @@ class Purse:
         self.spent_usd = spent_usd
         # For the judge, who is asked by another process.
         self.kept_usd = 0.0
+        # Hears the most that can have been spent, before a request leaves and when it has ended.
+        self.on_change: Callable[[float], None] | None = None
         self._reserved: list[float] = []
         self._changes: Changes | None = None
 
@@ -42,6 +45,7 @@ class Purse:
     def reserve_now(self, usd: float) -> bool:
         if fits := not usd or usd + sum(self._reserved) <= self.left_usd:
             self._reserved.append(usd)
+            self._tell(usd)
         return fits
 
     async def reserve(self, usd: float) -> bool:
@@ -58,3 +62,8 @@ class Purse:
         self.spent_usd += spent_usd
         if self._changes:
             self._changes.announce()
+        self._tell(reserved_usd)
+
+    def _tell(self, worst_usd: float) -> None:
+        if worst_usd and self.on_change:
+            self.on_change(self.spent_usd + sum(self._reserved))

@@ -17,7 +17,7 @@ from bidbench.controller.resolve import (
     resolve,
     scripted_endpoints,
 )
-from bidbench.controller.spending import cap_of, purse_of
+from bidbench.controller.spending import cap_of, on_record, purse_of
 from bidbench.errors import InputError
 from bidbench.grading.graders.rubric import RubricGrader
 from bidbench.grading.judgements import Judgements
@@ -78,7 +78,8 @@ class Judge:
                 if simulated:
                     url = await stack.enter_async_context(serve(chance_judge))
                     reached = scripted_endpoints(config, url, {})
-                machine = open_machine(backend, purse_of(run, cap_usd))
+                purse = stack.enter_context(on_record(purse_of(run, cap_usd), ledger))
+                machine = open_machine(backend, purse)
                 judge = resolve(config, installs, reached)[JUDGE]
                 asker = _Asker(await stack.enter_async_context(machine), judge, ledger, judgements)
                 await asker.ask_all(iter(waiting), config.workers)

@@ -191,6 +191,15 @@ class Extended(_Record):
     unshowable: dict[str, dict[str, str]]
 
 
+class Capped(_Record):
+    """Where the run stood against --max-cost, outside any attempt."""
+
+    kind: Literal["capped"] = "capped"
+    max_cost_usd: float
+    # The most that the provider can bill for all of the run so far, with requests under way.
+    most_usd: float
+
+
 class Paused(_Record):
     kind: Literal["paused"] = "paused"
     reason: Reason
@@ -235,6 +244,7 @@ Record = Annotated[
     | Replaced
     | Reviewed
     | Extended
+    | Capped
     | Paused
     | Closed
     | Repaired

@@ -44,3 +44,12 @@ def test_a_run_is_extended_only_by_work_that_can_begin(bench, provider):
     plan = bench(*args, "--repeats", 100, "--out", run.with_name("next"), "--dry-run").stdout
     spent = bench.rows()[0]["cost_cached_usd"]
     assert f"Likely cost and time: about ${200 * spent:.3g}" in plan
+
+
+def test_a_self_test_that_was_cut_counts_against_the_cap(bench, provider):
+    """Its worst case is about $0.02, so the cap has room for one."""
+    bench(*bench.run_args(provider), "--max-cost", 0.03)
+    provider.check_script, provider.checks = lambda seen: Reply("Half", fault="cut_in_block"), []
+    assert "stream was cut" in bench("extend", bench.run_folder, "--effort", "max", code=3).stderr
+    assert "--max-cost has left" in bench("canary", bench.run_folder, code=3).stderr
+    assert len(provider.checks) == 1

@@ -16,7 +16,7 @@ from bidbench.ledger.writer import as_json, take_run
 from bidbench.report.words import usd
 from bidbench.simulator.script import Reply
 from bidbench.suite.case import Case
-from tests.live import CLAUDE_VERSION, KEY, LOW, Bench, Provider
+from tests.live import CLAUDE_VERSION, KEY, LOW, Bench, Provider, eventually
 
 RUBRIC = "Be strict.\n\n- Names the zeppelin addendum.\n  - Any spelling.\n- Promises no price.\n"
 CONFIG = f"""
@@ -81,6 +81,32 @@ def test_a_capped_run_judges_every_attempt_that_it_paid_for(tmp_path):
         assert {row["accepted"] for row in bench.rows() if row["outcome"]} == {True}
     assert "the run goes on" in ended.stderr
     assert billed.count(0.004) == billed.count(0.01) > 1 and sum(billed) <= 0.115
+
+
+def test_a_killed_judge_counts_against_the_cap_that_resume_gives(bench, provider):
+    """A call to the judge costs $0.5 at worst, so the cap has room for one."""
+
+    def judged():
+        return sum(seen.body["model"] == "claude-judge-1" for seen in provider.requests)
+
+    judge = Reply("Let me see", fault="stall")
+    provider.script = lambda seen: judge if "judge" in seen.body["model"] else Reply("Dear sir.")
+    bench.env["ANTHROPIC_API_KEY"], path = KEY, bench.run_folder
+    (config := bench.folder / "config.toml").write_text(
+        CONFIG.replace("input = 100,", "input = 1,") + "[budgets]\noutput_tokens = 5000\n"
+    )
+    process = bench.start(
+        *("run", "--config", config, "--suite", write_suite(bench.folder / "suite")),
+        *("--out", path, "--base-url", provider.url, "--max-cost", 100),
+    )
+    eventually(judged)
+    process.kill()
+    bench.wait(process, -9)
+
+    judge = ruling(True, True)
+    assert "more than --max-cost has left" in bench("resume", path, "--max-cost", 0.9).stderr
+    assert judged() == 1
+    assert not audit_run(path).faults
 
 
 def test_a_judge_is_blind_asked_once_paid_apart_and_audited_from_sealed_evidence(tmp_path):
