@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bidbench.ledger.events import MAIN, Event, Hangup, Prompt, Request, Stop
+from bidbench.ledger.events import MAIN, Event, Hangup, Prompt, Request, Response, Stop
 from bidbench.paths import masked
 
 
@@ -21,11 +21,14 @@ class PathMask:
     """Masks what a CLI says of its folder, and errors. The model is still sent the real text.
 
     The referee compares the model's own words and the tools' results with other events, so those
-    stay exact. A text is the CLI's own if a conversation's first request has it.
+    stay exact. A text is the CLI's own if a conversation's first request has it, or the one
+    that the CLI sends in its place after a 400.
     """
 
     def __init__(self) -> None:
         self._begun: set[str] = set()
+        # The conversation that each of those first requests began.
+        self._firsts: dict[int, str] = {}
         self._masked: dict[str, str] = {}
         self._homes = _homes_in(tempfile.gettempdir())
 
@@ -38,9 +41,12 @@ class PathMask:
         if isinstance(event, Prompt) and self._homes.search(event.text):
             # A caller is told what the agent said, and a prompt must stay exact too.
             self._begun.add(MAIN)
+        if isinstance(event, Response) and event.status == 400 and event.request in self._firsts:
+            self._begun.discard(self._firsts[event.request])
         if not isinstance(event, Request):
             return event
-        is_first = event.conversation not in self._begun
+        if is_first := event.conversation not in self._begun:
+            self._firsts[event.id] = event.conversation
         self._begun.add(event.conversation)
         try:
             return replace(event, body=self._value(event.body, is_first))
