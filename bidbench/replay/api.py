@@ -125,6 +125,9 @@ class Api(ABC):
 
     def failure_kind(self, status: int, body: str) -> FailureKind | None:
         """What an error means, if its status does not say it all. One in a stream has 200."""
+        # The providers' SDKs ask again after a 409, and 499 is Google's "cancelled".
+        if status in (409, 499):
+            return "provider"
         return "account" if status in (401, 402, 403) else None
 
     def plain_name(self, model: str) -> str:

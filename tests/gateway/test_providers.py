@@ -154,6 +154,8 @@ BARE = b'data: {"modelVersion":"m"}\r\n\r\n' + json.dumps(quota("PerMinute"), in
         ("openai", 403, error(code="misalignment_policy_violation"), "refusal", False),
         ("openai", 400, error(code="invalid_prompt"), "refusal", False),
         ("google", 200, candidate("MALFORMED_RESPONSE"), "provider_error", False),
+        ("google", 499, {"error": {"code": 499, "status": "CANCELLED"}}, "provider_error", True),
+        ("anthropic", 409, error(type="api_error"), "provider_error", True),
         ("google", 200, candidate("OTHER"), "provider_error", False),
         ("google", 200, candidate("ESCALATION"), "refusal", False),
         ("google", 200, candidate("CONTINUATION"), "output_limit", False),
@@ -209,8 +211,15 @@ def test_the_final_answer_is_graded_and_commentary_stays_on_record():
     assert (transcript.answer, transcript.steps[-1].text) == ("2", "Maybe 1. 2")
 
 
-def test_usage_of_all_zeros_is_unknown():
-    referee = heard("openai", 200, response(usage={"input_tokens": 0, "output_tokens": 0}))
+@pytest.mark.parametrize(
+    ("api", "frames"),
+    [
+        ("openai", response(usage={"input_tokens": 0, "output_tokens": 0})),
+        ("google", [candidate("STOP")[0] | {"usageMetadata": {"promptTokenCount": 0}}]),
+    ],
+)
+def test_usage_of_all_zeros_is_unknown(api, frames):
+    referee = heard(api, 200, frames)
     referee.see(0, events.Stop("done"))
     summary = conclude(referee).summary
     assert (summary.outcome, summary.cost_usd, summary.prompt_tokens) == ("completed", None, None)

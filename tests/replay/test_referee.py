@@ -130,7 +130,12 @@ def test_an_end_at_the_deadline_has_one_outcome(step_s, outcome):
 
 @pytest.mark.parametrize(
     ("asked_s", "answer", "outcome"),
-    [(1, [], "connection_failed"), (250, [], "deadline"), (1, response()[:2], "deadline")],
+    [
+        (1, [], "connection_failed"),
+        (250, [], "deadline"),
+        (1, response()[:2], "connection_failed"),
+        (1, response("a")[:3], "deadline"),
+    ],
 )
 def test_a_long_silence_at_the_deadline_is_an_outage(asked_s, answer, outcome):
     timed = [(0, PROMPT), *((asked_s, event) for event in [request(), *answer])]

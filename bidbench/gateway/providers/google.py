@@ -167,7 +167,8 @@ class _CandidateReading(Reading):
         if "modelVersion" in chunk:
             self.model = field(chunk, "modelVersion", str).removeprefix("models/")
         if usage := _usage(optional(chunk, "usageMetadata", dict)):
-            self.usage = usage
+            # An endpoint that does not count gives zeros, which can't be true.
+            self.usage = Usage() if usage.prompt == 0 and self.format > 1 else usage
         if optional(chunk, "promptFeedback", dict).get("blockReason"):
             self.stop = "refusal"
         for candidate in objects(chunk, "candidates")[:1]:

@@ -13,11 +13,17 @@ def deadline(so_far: SoFar, _: object) -> Ending | None:
 
 
 def overdue(so_far: SoFar) -> Ending:
-    unanswered = (e for e in so_far.meter.open.values() if e.response is None and not e.held)
+    unanswered = filter(_is_unanswered, so_far.meter.open.values())
     silent_s = max((round(so_far.now_s - e.began_s, 6) for e in unanswered), default=0)
     if silent_s >= SILENCE_S:
         return Ending("connection_failed", because("no_response", silent_s=silent_s))
     return Ending("deadline", because("deadline", deadline_s=so_far.terms.budgets.deadline_s))
+
+
+def _is_unanswered(exchange: Exchange) -> bool:
+    """A stream may open and then give nothing. Format 1 took its opening for an answer."""
+    began = exchange.reading.has_output if exchange.terms.format > 1 else exchange.response
+    return not (began or exchange.held)
 
 
 def responses(so_far: SoFar, _: object) -> Ending | None:
