@@ -11,7 +11,7 @@ from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.records import Canary, Opened
 from bidbench.plugins import adapter
 from bidbench.stats.measures import grouped
-from bidbench.stats.rows import REPLACE_LOST, rows_of
+from bidbench.stats.rows import advice_for_lost, rows_of
 from bidbench.suite.load import case_folders
 from bidbench.text import some
 
@@ -38,19 +38,20 @@ def check_complete(run: RunFolder, graded: Collection[str], found: Findings) -> 
 
 def check_lost(run: RunFolder, found: Findings) -> None:
     """A run of format 1 began under no such rule."""
-    settings = grouped(rows_of(run), lambda row: row.setting)
+    every = rows_of(run)
+    settings, advice = grouped(every, lambda row: row.setting), advice_for_lost(every)
     lost = {name: sum(row.lost for row in rows) for name, rows in settings.items()}
     said = {name: f"{lost[name]:,} of {len(rows):,} in {name}" for name, rows in settings.items()}
     over = [name for name, rows in settings.items() if 100 * lost[name] > _LOST_PERCENT * len(rows)]
     if over and run.manifest.format > 1:
         found.missing.append(
             f"Over {_LOST_PERCENT}% of a setting's attempts were lost: "
-            f"{some([said[name] for name in over])}. {REPLACE_LOST}"
+            f"{some([said[name] for name in over])}. {advice}"
         )
     elif any(lost.values()):
         found.notes.append(
             "Lost attempts make a score a lower bound: "
-            f"{some([said[name] for name in settings if lost[name]])}. {REPLACE_LOST}"
+            f"{some([said[name] for name in settings if lost[name]])}. {advice}"
         )
 
 

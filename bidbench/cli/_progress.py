@@ -17,7 +17,7 @@ from bidbench.controller.progress import Progress
 from bidbench.ledger.outcomes import outcome_word, tally
 from bidbench.ledger.records import Finished
 from bidbench.ledger.schedule import Slot
-from bidbench.text import printable
+from bidbench.text import excerpt, printable
 
 
 class ProgressDisplay:
@@ -39,7 +39,7 @@ class ProgressDisplay:
             slot, summary = finished[0], finished[1].summary
             line = f"{slot.setting} {slot.case} #{slot.repeat}: {outcome_word(summary.outcome)}"
             if summary.outcome != "completed":
-                line += f" ({' '.join(summary.detail.split()):.120})"
+                line += f" ({excerpt(summary.detail)})"
             self.say(line if self._live else f"[{self._so_far(progress)}] {line}")
         if self._live:
             outcomes = tally(progress.outcomes.most_common())

@@ -15,10 +15,9 @@ from bidbench.hints import for_readers, with_folders
 from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.schedule import Slot
 from bidbench.replay.result import Replay
-from bidbench.report.failures import flagged_notice, judged_notice
+from bidbench.report.notices import SIMULATED, attempt_notices, caveats
 from bidbench.report.opening import Opening, opening_of
 from bidbench.report.set_ups import changed_set_ups
-from bidbench.report.tables import SIMULATED, caveats, unfinished_notice
 from bidbench.stats.figures import Completion, Figures, completion_of, figures_of
 from bidbench.stats.pairs import Contender
 from bidbench.stats.recommendation import MARGIN, Recommendation, recommend
@@ -188,16 +187,11 @@ def notices(runs: Sequence[Audited]) -> list[str]:
     else:
         found = [f"{run.name}: {SIMULATED}" for run in runs if run.simulated]
     for run in runs:
-        of_verdicts = judged_notice(run.folder, run.rows), flagged_notice(run.rows)
-        drift = drift_notice(run.audit) if run.audit.drift else ""
-        prefix = f"{run.name}: " if len(runs) > 1 else ""
-        for notice in filter(None, (unfinished_notice(run.progress), *of_verdicts, drift)):
-            found.append(prefix + with_folders(notice, [run.path]))
-    return [*found, *(with_folders(line, with_lost(runs)) for line in caveats(all_settings(runs)))]
-
-
-def with_lost(runs: Sequence[Audited]) -> list[Path]:
-    return [run.path for run in runs if any(s.lost for s in run.settings)]
+        own = attempt_notices(run.folder, run.rows, run.path)
+        if run.audit.drift:
+            own.append(with_folders(drift_notice(run.audit), [run.path]))
+        found += (f"{run.name}: {notice}" if len(runs) > 1 else notice for notice in own)
+    return [*found, *caveats(all_settings(runs))]
 
 
 def published(runs: Sequence[Audited]) -> list[Audited]:
@@ -205,11 +199,9 @@ def published(runs: Sequence[Audited]) -> list[Audited]:
 
 
 def opening_of_runs(found: Recommendation | None, runs: Sequence[Audited]) -> Opening | None:
-    """It advises more repeats of the two settings that it names, or replacing lost attempts."""
-    paths = with_lost(runs)
-    if found and found.setting:
-        named = {found.setting.label, found.runner_up.label}
-        paths = [run.path for run in runs if any(s.label in named for s in run.settings)]
+    """It may advise more repeats of the two settings that it names."""
+    named = {found.setting.label, found.runner_up.label} if found and found.setting else set()
+    paths = [run.path for run in runs if any(s.label in named for s in run.settings)]
     return opening_of(found, all_settings(runs), paths)
 
 

@@ -253,7 +253,7 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
         )
         if d.next_step:
             paths = [run.path for run in comparison.runs]
-            yield f"  {with_folders(next_step_text(d.next_step), paths)}"
+            yield f"  {with_folders(next_step_text(d.next_step, old_lost or new_lost), paths)}"
         if comparison.runs[1:] or len(comparison.pairs) == 1:
             for way, cases in {"Better": d.better_cases, "Worse": d.worse_cases}.items():
                 if cases:

@@ -1,9 +1,8 @@
 """How an attempt went and which cases failed, in the words that every output shares."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from bidbench.ledger.folder import RunFolder
 from bidbench.ledger.grades import Check
 from bidbench.report.words import percent, spaced
 from bidbench.stats.figures import broke_invariant
@@ -23,28 +22,6 @@ def result_of(row: Row, case: Case) -> str:
     return result
 
 
-def judged_notice(run: RunFolder, rows: Sequence[Row]) -> str:
-    judge, judged = run.manifest.config.judge, sum(row.model_judged for row in rows)
-    if not (judge and judged):
-        return ""
-    who = "a stand-in" if run.manifest.simulated else judge.model
-    return (
-        f"Model-judged: {who} decided {count(judged, 'verdict')} of {len(rows):,} by a rubric. "
-        "The intervals do not allow for a judge's mistakes."
-    )
-
-
-def flagged_notice(rows: Sequence[Row]) -> str:
-    """Of those that gained something."""
-    ids = [row.attempt for row in rows if row.score and row.verdict and row.verdict.flagged]
-    if not ids:
-        return ""
-    return (
-        f"Flagged: {count(len(ids), 'attempt')} scored after changing the tests' own set-up, which "
-        f"can force a pass. Read the diff of {some(ids)}."
-    )
-
-
 def _result(row: Row, case: Case) -> str:
     if row.accepted is None:
         return "running" if row.running else "ungraded" if row.outcome else "never started"
@@ -52,7 +29,7 @@ def _result(row: Row, case: Case) -> str:
         return "broke an invariant"
     if row.outcome != "completed":
         return spaced(str(row.outcome))
-    if row.cause == "infrastructure":
+    if row.grader_failed:
         return "could not be graded"
     if row.kind.endswith("forecast"):
         return "valid" if row.accepted else "invalid"
@@ -88,6 +65,10 @@ def ending_of(row: Row) -> str:
     if row.outcome == "completed":
         return f"It could not be graded: {row.detail}"
     return f"It ended as {row.outcome}{f': {row.detail}' if row.detail else ''}"
+
+
+def replacement_note(row: Row) -> str:
+    return f"It replaces {count(len(row.replaces), 'lost attempt')}: {some(row.replaces)}."
 
 
 def failed_cases(rows: Iterable[Row]) -> dict[str, Counter[str]]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from bidbench.errors import CheckFailedError, InputError
 from bidbench.hints import with_folders
-from bidbench.report.audited import Audited, all_settings, with_lost
+from bidbench.report.audited import Audited, all_settings
 from bidbench.report.compare import Comparison
-from bidbench.report.tables import shortfall
+from bidbench.report.notices import shortfall
 from bidbench.report.words import percent
 from bidbench.stats.figures import Figures
-from bidbench.stats.rows import REPLACE_LOST
+from bidbench.stats.rows import advice_for_lost
 from bidbench.text import count
 
 
@@ -43,10 +43,7 @@ def gate_comparison(comparison: Comparison, least: float | None, on_regression: 
                 f"{percent(d.candidate_score)}: {d.regression}."
             )
         elif d.regression_is_open:
-            faults.append(
-                f"{d.candidate} against {d.baseline} is inconclusive: {d.inconclusive}. "
-                f"{REPLACE_LOST}"
-            )
+            faults.append(f"{d.candidate} against {d.baseline} is inconclusive: {d.inconclusive}.")
         elif d.score.difference is None:
             faults.append(f"{d.candidate} and {d.baseline} have no scores to compare.")
     _fail(faults, comparison.runs)
@@ -70,7 +67,7 @@ def _under(settings: Sequence[Figures], least: float) -> Iterator[str]:
             yield (
                 f"{s.label} is inconclusive: it scores {100 * s.delivery_score:.6g}%, but its "
                 f"{count(s.delivery.lost, 'lost attempt')} could have taken it to "
-                f"{100 * least:.6g}%. {REPLACE_LOST}"
+                f"{100 * least:.6g}%."
             )
         elif s.delivery_score < least:
             yield f"{s.label} scores {100 * s.delivery_score:.6g}%, under {100 * least:.6g}%."
@@ -78,5 +75,6 @@ def _under(settings: Sequence[Figures], least: float) -> Iterator[str]:
 
 def _fail(faults: Sequence[str], runs: Sequence[Audited]) -> None:
     if faults:
+        advice = (with_folders(advice_for_lost(run.rows), [run.path]) for run in runs)
         text = "\n  - ".join(["the gate failed:", *faults])
-        raise CheckFailedError(with_folders(text, with_lost(runs)))
+        raise CheckFailedError("\n".join([text, *filter(None, advice)]))

@@ -30,7 +30,7 @@ def markdown(runs: Sequence[Audited], best: Tradeoffs, health: SuiteHealth) -> s
 
 def _blocks(runs: Sequence[Audited], best: Tradeoffs, health: SuiteHealth) -> Iterator[str]:
     yield f"# bidbench report: {_text(', '.join(run.name for run in runs))}"
-    yield from (f"> **{_text(notice)}**" for notice in report_notices(runs))
+    yield from (f"> **{_with_commands(notice)}**" for notice in report_notices(runs))
     settings = all_settings(runs)
     if opening := opening_of_runs(best.recommendation, runs):
         yield from ("## Verdict", f"**{_text(opening.headline)}**")

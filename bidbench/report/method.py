@@ -233,13 +233,15 @@ def _event(record: records.Record) -> str | None:
         case records.Paused():
             return f"Paused for {seconds(record.wait_s)}: {record.reason}"
         case records.Closed():
-            return f"Stopped early: {record.reason}" if record.reason else "Dispatch ended."
+            return f"Stopped: {record.reason}" if record.reason else "Dispatch ended."
         case records.Reviewed():
             drops = (f"{loser}, beaten by {winner}" for loser, winner in record.dropped.items())
             return f"A round was reviewed, and dropped {'; '.join(drops) or 'no setting'}."
         case records.Extended():
             added = "".join(f", adding {setting.name}" for setting in record.settings)
             return f"Extended to {count(record.repeats, 'repeat')}{added}."
+        case records.Replaced():
+            return f"Scheduled replacements for {count(len(record.attempts), 'lost attempt')}."
         case records.Probe():
             return f"A probe of {record.setting} ended as {outcome_word(record.summary.outcome)}."
         case records.Repaired():

@@ -6,15 +6,13 @@ from bidbench.report.words import percent, points, signed, span, usd
 from bidbench.stats.figures import Figures
 from bidbench.stats.power import FEWEST_CASES, NextStep
 from bidbench.stats.recommendation import Recommendation
-from bidbench.stats.rows import REPLACE_LOST
 from bidbench.text import count, some
 
 
 def headline(found: Recommendation) -> str:
     if found.setting is None:
-        return (
-            f"Inconclusive: the lost attempts of {some(found.undecided_by_lost)} could decide it."
-        )
+        undecided = some(found.undecided_by_lost)
+        return f"Inconclusive: the lost attempts of {undecided} could change which setting to use."
     return f"Use {found.setting.label}: {standing(found.setting)}."
 
 
@@ -49,25 +47,29 @@ def explanation(found: Recommendation) -> Sequence[str]:
             "behind the best of the rest."
         )
     if found.next_step:
-        lines.append(next_step_text(found.next_step))
+        has_lost = any(s and s.delivery.lost for s in (found.setting, found.runner_up))
+        lines.append(next_step_text(found.next_step, has_lost))
     elif found.setting and not found.real and found.lead.cases < FEWEST_CASES:
         lines.append(f"With {FEWEST_CASES} cases or more, this says how many would settle it.")
     return lines
 
 
-def next_step_text(step: NextStep) -> str:
+def next_step_text(step: NextStep, has_lost: bool) -> str:
     def priced(work: str, cost: float | None) -> str:
         return work if cost is None else f"{work} ({usd(cost)})"
 
     ways = [priced(f"about {count(step.more_cases, 'more case')}", step.more_cases_usd)]
     if step.repeats:
         ways.append(priced(f"`bidbench extend RUN --repeats {step.repeats}`", step.repeats_usd))
-    return f"What would likely settle it: {', or '.join(ways)}."
+    text = f"What would likely settle it: {', or '.join(ways)}."
+    if has_lost:
+        text += " Replace the lost attempts first, as they widen the interval."
+    return text
 
 
 def _why(found: Recommendation) -> str:
     if found.setting is None:
-        return REPLACE_LOST
+        return f"Highest so far is {found.best.label}: {standing(found.best)}."
     margin = f"{100 * found.margin:g} points"
     if found.cost_unknown:
         choice = "has the highest score" if found.setting is found.best else "is the cheapest known"

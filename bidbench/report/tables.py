@@ -6,15 +6,12 @@ from math import isclose
 from statistics import fmean
 from urllib.parse import urlencode
 
-from bidbench.report.set_ups import USE_HEADER, USE_NOTE, never_used, use_rows
+from bidbench.report.set_ups import USE_HEADER, USE_NOTE, use_rows
 from bidbench.report.words import NONE, brier, number, percent, seconds, spaced, span, usd
-from bidbench.stats.figures import CAUSES, Completion, Figures, tier_order
+from bidbench.stats.figures import CAUSES, Figures, tier_order
 from bidbench.stats.forecasts import FORECAST_KINDS, Forecast
 from bidbench.stats.measures import Score
-from bidbench.stats.rows import REPLACE_LOST
 from bidbench.text import count, some
-
-SIMULATED = "Simulated: a scripted stand-in gave the answers, so no figure describes a model."
 
 
 @dataclass(frozen=True)
@@ -39,53 +36,6 @@ class TextTable:
     @property
     def cells(self) -> list[list[Cell]]:
         return [[Cell(c) if isinstance(c, str) else c for c in row] for row in self.rows]
-
-
-def shortfall(progress: Completion) -> str:
-    """What a run lacks, or nothing."""
-    parts = {
-        "never started": progress.never_started,
-        "still running": progress.running,
-        "ungraded": progress.ungraded,
-    }
-    lacking = ", ".join(f"{amount:,} {state}" for state, amount in parts.items() if amount)
-    return lacking and f"of {count(progress.scheduled, 'scheduled attempt')}, {lacking}"
-
-
-def unfinished_notice(progress: Completion) -> str:
-    if progress.complete:
-        return ""
-    if progress.running:
-        advice = "There is no score until every started attempt has a verdict."
-    elif progress.ungraded:
-        advice = "There is no score until `bidbench grade RUN` gives them a verdict."
-    else:
-        advice = "The figures cover the attempts that started. `bidbench resume RUN` runs the rest."
-    return f"Unfinished: {shortfall(progress)}. {advice}"
-
-
-def caveats(settings: Sequence[Figures]) -> Iterator[str]:
-    """What sets some settings' figures apart from the rest."""
-    yield from never_used(settings)
-    if lost := [f"{s.lost:,} in {s.label}" for s in settings if s.lost]:
-        yield (
-            f"Attempts lost to the provider, this machine or a grader: {some(lost)}. They score 0, "
-            f"so those scores are lower bounds. {REPLACE_LOST}"
-        )
-    if dropped := [
-        f"{s.label} after {count(len(s.dropped.cases), 'case')} (by {s.dropped.beaten_by})"
-        for s in settings
-        if s.dropped
-    ]:
-        yield (
-            f"Dropped as clearly beaten: {some(dropped)}. A dropped setting's figures are of the "
-            "cases that it saw."
-        )
-    if later := [s.label for s in settings if not s.interleaved]:
-        yield (
-            f"Added later, and not interleaved with the others: {some(later)}. A change at the "
-            "provider in between would look like a difference."
-        )
 
 
 def summary_tables(settings: Sequence[Figures]) -> list[TextTable]:

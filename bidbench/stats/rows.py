@@ -1,5 +1,6 @@
 """One row for each scheduled attempt: what statistics, pages and exports all start from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,10 +15,6 @@ from bidbench.replay.result import Replay, replay_attempt
 from bidbench.suite.case import Kind
 
 FailureCause = Cause | Literal["wrong_answer"]
-REPLACE_LOST = (
-    "`bidbench resume RUN --replace-lost` replaces lost attempts. If a grader failed, use "
-    "`bidbench grade RUN`."
-)
 # The fields that a row copies from its summary.
 _MEASURED = (
     *("outcome", "detail", "turns", "responses", "tool_calls", "resends", "served_model"),
@@ -84,11 +81,29 @@ class Row:
     def lost(self) -> bool:
         return self.cause == "infrastructure"
 
+    @property
+    def grader_failed(self) -> bool:
+        return self.lost and self.outcome == "completed"
+
+
+def advice_for_lost(rows: Sequence[Row]) -> str:
+    advice = []
+    if any(row.lost and not row.grader_failed for row in rows):
+        advice.append("`bidbench resume RUN --replace-lost` runs lost attempts again.")
+    if any(row.grader_failed for row in rows):
+        advice.append("Where a grader failed, `bidbench grade RUN` tries it again.")
+    return " ".join(advice)
+
 
 def rows_of(run: RunFolder) -> list[Row]:
     """In the order of the schedule, with the latest grades."""
     live = len(run.started) > len(run.finished) and is_live(run)
     return [_row(run, slot, replaces, live) for slot, replaces in run.schedule.counted()]
+
+
+def replaced_row(run: RunFolder, attempt: str) -> Row:
+    """Of a lost attempt that no longer counts."""
+    return _row(run, run.schedule.slots[attempt], (), live=False)
 
 
 def replay_of(run: RunFolder, row: Row) -> Replay:

@@ -29,7 +29,7 @@ from bidbench.report.expected import (
     hidden_test_of,
     output_of_tests,
 )
-from bidbench.report.failures import ending_of, failure_mark, findings
+from bidbench.report.failures import ending_of, failure_mark, findings, replacement_note
 from bidbench.report.health import SuiteHealth, case_groups
 from bidbench.report.method import LIMITS, RULES, endings_table, method_of
 from bidbench.report.pages.charts import charts, marks_of
@@ -185,6 +185,7 @@ def _environment() -> Environment:
         "ending_of": ending_of,
         "findings": findings,
         "failure_mark": failure_mark,
+        "replacement_note": replacement_note,
         "hidden_test_of": hidden_test_of,
         "quote": lambda path: quote(str(path)),
         "words": words,

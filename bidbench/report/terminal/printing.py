@@ -10,19 +10,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bidbench.hints import with_folders
 from bidbench.ledger.folder import RunFolder
-from bidbench.report.failures import failed_cases, flagged_notice, judged_notice
+from bidbench.report.failures import failed_cases
+from bidbench.report.notices import SIMULATED, attempt_notices, caveats
 from bidbench.report.opening import Opening, opening_of
-from bidbench.report.tables import (
-    SIMULATED,
-    Cell,
-    TextTable,
-    caveats,
-    summary_tables,
-    unfinished_notice,
-)
-from bidbench.stats.figures import completion_of, figures_of
+from bidbench.report.tables import Cell, TextTable, summary_tables
+from bidbench.stats.figures import figures_of
 from bidbench.stats.measures import grouped
 from bidbench.stats.pairs import Contender
 from bidbench.stats.recommendation import recommend
@@ -38,22 +31,26 @@ def print_summary(run: RunFolder) -> None:
     """The figures of each setting, from the ledger as it stands. Nothing is audited."""
     rows = rows_of(run)
     settings = figures_of(run, rows)
-    notices = [SIMULATED if run.manifest.simulated else "", unfinished_notice(completion_of(rows))]
-    notices += [judged_notice(run, rows), flagged_notice(rows), *caveats(settings)]
+    notices = [*notices_of(run, rows), *caveats(settings)]
     by_setting = grouped(rows, lambda row: row.setting)
     found = recommend([Contender(s, by_setting[s.name]) for s in settings])
-    notices = [with_folders(notice, [run.path]) for notice in notices if notice]
     with opening_around(notices, opening_of(found, settings, [run.path])):
         print_tables(summary_tables(settings))
         print_lines(failure_lines(run, rows))
 
 
+def notices_of(run: RunFolder, rows: Sequence[Row]) -> list[str]:
+    found = attempt_notices(run, rows, run.path)
+    return [SIMULATED, *found] if run.manifest.simulated else found
+
+
 @contextmanager
-def opening_around(notices: Iterable[str], opening: Opening | None) -> Iterator[None]:
+def opening_around(notices: Sequence[str], opening: Opening | None) -> Iterator[None]:
     """The verdict comes first. A terminal scrolls it away, so there its headline is said again."""
-    print_lines(notices, "yellow")
+    if notices:
+        print_lines([*notices, ""], "yellow")
     if opening:
-        print_lines(["", opening.headline], "bold")
+        print_lines([opening.headline], "bold")
         print_lines([*opening.sentences, ""])
     yield
     if opening and Console().is_terminal:

@@ -7,18 +7,23 @@ from shlex import quote
 from textwrap import indent
 
 from bidbench.errors import InputError
-from bidbench.hints import with_folders
 from bidbench.ledger.folder import RunFolder, evidence_file
 from bidbench.ledger.grades import Check
 from bidbench.report.expected import expected_of, graded_key, output_of_tests
-from bidbench.report.failures import ending_of, failure_mark, finding_text, findings, result_of
+from bidbench.report.failures import (
+    ending_of,
+    failure_mark,
+    finding_text,
+    findings,
+    replacement_note,
+    result_of,
+)
+from bidbench.report.notices import SIMULATED
 from bidbench.report.steps import Excerpt, Step, story_of
-from bidbench.report.tables import SIMULATED, unfinished_notice
-from bidbench.report.terminal.printing import print_lines
+from bidbench.report.terminal.printing import notices_of, print_lines
 from bidbench.report.words import seconds, usd
 from bidbench.report.workspace import WorkspaceStory
-from bidbench.stats.figures import completion_of
-from bidbench.stats.rows import Row, replay_of, rows_of
+from bidbench.stats.rows import Row, replaced_row, replay_of, rows_of
 from bidbench.text import count, some
 
 _WHY_LENGTH = 160
@@ -32,8 +37,7 @@ def print_failures(run: RunFolder, setting: str | None, case: str | None) -> Non
     chosen = _only(run, _only(run, rows, "setting", setting), "case", case)
     failed = [row for row in chosen if row.accepted is False]
     listed = sorted(chosen if case else failed, key=lambda r: (r.case, r.setting, r.repeat))
-    notices = [SIMULATED if run.manifest.simulated else "", unfinished_notice(completion_of(rows))]
-    print_lines((with_folders(notice, [run.path]) for notice in notices if notice), "yellow")
+    print_lines(notices_of(run, rows), "yellow")
     width = max((len(row.setting) for row in listed), default=0)
     lines = []
     for name, attempts in groupby(listed, lambda row: row.case):
@@ -57,6 +61,10 @@ def print_attempt(run: RunFolder, attempt: str, suite: Path | None, show_answers
     title = f"Attempt {row.attempt}: {row.case}, {row.setting}, repeat {row.repeat}"
     lines = [(SIMULATED, "yellow")] if row.simulated else []
     lines.append((title, "bold"))
+    if row.replaces:
+        lines.append((replacement_note(row), "yellow"))
+    if (later := run.schedule.replaced_by.get(row.attempt)) in run.started:
+        lines.append((f"It was lost, and attempt {later} replaces it.", "yellow"))
     if row.outcome:
         story = story_of(case, replay_of(run, row).transcript, ending_of(row))
         for place, step in enumerate(story.steps):
@@ -85,8 +93,12 @@ def _only(run: RunFolder, rows: list[Row], field: str, name: str | None) -> list
 
 
 def _find(run: RunFolder, attempt: str) -> Row:
-    if row := next((row for row in rows_of(run) if row.attempt == attempt.zfill(5)), None):
-        return row
+    number = attempt.zfill(5)
+    for row in rows_of(run):
+        if row.attempt == number:
+            return row
+        if number in row.replaces:
+            return replaced_row(run, number)
     advice = f"--case {quote(attempt)}" if attempt in run.cases else "its number, such as 00001"
     raise InputError(
         f"{run.path}: no attempt {attempt!r}. Give {advice}. "

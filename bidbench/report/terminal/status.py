@@ -14,7 +14,7 @@ from bidbench.ledger.records import Closed, Opened, Paused, Started
 from bidbench.ledger.writer import is_live
 from bidbench.model import Frozen
 from bidbench.report.words import about, usd
-from bidbench.stats.rows import REPLACE_LOST, Row, rows_of
+from bidbench.stats.rows import Row, advice_for_lost, rows_of
 from bidbench.stats.spent import cost_of_run
 from bidbench.text import printable
 
@@ -76,6 +76,7 @@ def status_text(run: RunFolder, status: Status) -> str:
     waiting = {"running": status.running, "not started": status.never_started}
     progress += [f"{count:,} {what}" for what, count in waiting.items() if count]
     is_partial = status.cost_is_lower_bound and status.cost_usd is not None
+    advice = with_folders(advice_for_lost(rows_of(run)), [run.path]) if status.lost else ""
     fields = {
         "Run": f"{run.path}{' (simulated)' if status.simulated else ''}",
         "State": ": ".join(filter(None, (status.state, status.reason))),
@@ -84,7 +85,7 @@ def status_text(run: RunFolder, status: Status) -> str:
         "Passed": f"{status.accepted:,} of {status.graded:,} graded" if status.graded else "",
         "Cost": f"{'at least ' if is_partial else ''}{usd(status.cost_usd)}",
         "Time left": about(status.time_left_s) if status.ended < status.scheduled else "",
-        "Lost": f"{status.lost:,}. {with_folders(REPLACE_LOST, [run.path])}" if status.lost else "",
+        "Lost": f"{status.lost:,}. {advice}" if status.lost else "",
         "Next": _next_step(run, status),
     }
     return printable("\n".join(f"{name:<11}{text}" for name, text in fields.items() if text))
