@@ -65,8 +65,9 @@ def summarise(findings: Sequence[LintResult]) -> str:
     if faulty := [finding for finding in findings if finding.faults]:
         error = InputError if any(finding.unreadable for finding in faulty) else CheckFailedError
         raise error(f"lint found faults in {len(faulty):,} of {total}.")
-    solved = sum(finding.has_solution for finding in findings)
-    told = f"No faults in {total}, {solved:,} of them with a reference solution."
+    told = f"No faults in {total}."
+    if solved := sum(finding.has_solution for finding in findings):
+        told = f"No faults in {total}, {solved:,} of them with a reference solution."
     if unused := sum(len(finding.unused) for finding in findings):
         told += (
             f" {count(unused, 'file is', 'files are')} not used. Put a source under [sources] in "

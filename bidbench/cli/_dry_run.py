@@ -8,15 +8,8 @@ from bidbench.controller import outlook
 from bidbench.controller.plan import Plan
 from bidbench.replay.set_up import usable_parts
 from bidbench.replay.terms import SHIPPED
-from bidbench.report.words import about, usd
+from bidbench.report.words import CASE_KINDS, about, usd
 from bidbench.text import count, some
-
-_KINDS = {
-    "delivery": "scored",
-    "blocked": "unanswerable on purpose",
-    "bidder_forecast": "to forecast bidders",
-    "price_forecast": "to forecast prices",
-}
 
 
 def describe(
@@ -24,7 +17,7 @@ def describe(
 ) -> Iterator[str]:
     """`folders` may hold earlier runs."""
     config = plan.config
-    kinds = Counter(_KINDS[case.kind] for case in plan.cases)
+    kinds = Counter(CASE_KINDS[case.kind] for case in plan.cases)
     sizes = {"case": len(plan.cases), "repeat": config.repeats, "setting": len(config.settings)}
     yield (
         f"{len(plan.schedule)} {'simulated ' if simulated else ''}attempts: "
@@ -63,8 +56,8 @@ def describe(
         )
     if (gap := outlook.smallest_difference(plan)) is not None:
         yield (
-            f"Smallest difference in score that it can show: about {100 * gap:.0f} points, "
-            "in 4 runs of 5, if the scores are near 80%."
+            f"Smallest difference in score that it can show: about {100 * gap:.0f} points. "
+            "If the scores are near 80%, a true difference of that size shows in 4 runs of 5."
             if gap < 1
             else "Smallest difference in score that it can show: none, as the cases are too few."
         )

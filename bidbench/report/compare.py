@@ -31,7 +31,7 @@ from bidbench.text import count, some
 
 # More are too many to read, and slow to weigh together.
 MAX_PAIRS = 300
-_ON_THESE = " That speaks of other cases like these. On these very cases the score fell."
+_ON_THESE = " These very cases did score lower, but others like them might not."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,7 +187,7 @@ def _regression(
         p = f"{'<' if chance == luck.LEAST_CHANCE else '='} {chance:.2g}"
         return chance, f"on these very cases, luck can't explain the drop (p {p})"
     if not luck.can_show_drop(old, new, tail):
-        return chance, "too few attempts were made to show that it was only luck"
+        return chance, "too few attempts were made to tell a real fall from luck, so any fall fails"
     return chance, None
 
 
@@ -230,11 +230,11 @@ def comparison_table(comparison: Comparison) -> TextTable:
         ]
         for d in comparison.differences
     ]
-    widened = f", widened so that all {len(rows)} of a column hold together" if rows[1:] else ""
+    widened = f", widened to allow for {len(rows)} comparisons" if rows[1:] else ""
     note = (
         f"Candidate minus baseline on the same scored cases, with 95% intervals{widened}. "
-        "Cost leaves out cases with an unknown part or a lost attempt, and latency those that "
-        "either never passed."
+        "Cost leaves out cases with a lost attempt or a partly unknown cost. Latency is of the "
+        "cases that both passed."
     )
     if any(d.looks > 1 for d in comparison.differences):
         note += " The intervals allow for the scores having been seen before the run was extended."

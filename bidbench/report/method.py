@@ -11,7 +11,7 @@ from bidbench.ledger.outcomes import outcome_word
 from bidbench.report.audited import Audited
 from bidbench.report.failures import ending_of, result_of
 from bidbench.report.tables import Cell, TextTable
-from bidbench.report.words import number, round_usd, seconds, spaced, usd
+from bidbench.report.words import CASE_KINDS, number, round_usd, seconds, usd
 from bidbench.stats.intervals import SAMPLES
 from bidbench.stats.measures import clusters, grouped
 from bidbench.stats.rows import Row
@@ -74,7 +74,7 @@ def _prose(title: str, header: tuple[str, ...], rows: Sequence[Sequence[Cell | s
 def _facts(run: Audited) -> dict[str, str]:
     manifest, opened = run.folder.manifest, run.folder.of_kind(records.Opened)
     budgets, grades = manifest.config.budgets, run.folder.grades
-    kinds = Counter(spaced(case.kind) for case in run.folder.cases.values())
+    kinds = Counter(CASE_KINDS[case.kind] for case in run.folder.cases.values())
     distinct = len(clusters(run.rows))
     spent = cost_of_run(run.folder, run.rows)
     roles = {"callers": manifest.config.caller, "judges": manifest.config.judge}
@@ -227,13 +227,11 @@ def _event(record: records.Record) -> str | None:
         case records.Opened(node=str(node)):
             return f"Node {node} was admitted, with {record.sandbox} on {record.platform}."
         case records.Opened():
-            return (
-                f"bidbench {record.bidbench} took the run, with {count(record.workers, 'worker')}."
-            )
+            return f"bidbench {record.bidbench} began, with {count(record.workers, 'worker')}."
         case records.Paused():
             return f"Paused for {seconds(record.wait_s)}: {record.reason}"
         case records.Closed():
-            return f"Stopped: {record.reason}" if record.reason else "Dispatch ended."
+            return f"Stopped: {record.reason}" if record.reason else "Ended."
         case records.Reviewed():
             drops = (f"{loser}, beaten by {winner}" for loser, winner in record.dropped.items())
             return f"A round was reviewed, and dropped {'; '.join(drops) or 'no setting'}."
@@ -243,7 +241,7 @@ def _event(record: records.Record) -> str | None:
         case records.Replaced():
             return f"Scheduled replacements for {count(len(record.attempts), 'lost attempt')}."
         case records.Probe():
-            return f"A probe of {record.setting} ended as {outcome_word(record.summary.outcome)}."
+            return f"Connection check of {record.setting}: {outcome_word(record.summary.outcome)}."
         case records.Repaired():
             return "Half a line that a crash left in the ledger was set aside."
         case records.Graded():

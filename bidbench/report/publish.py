@@ -50,7 +50,7 @@ def publish(
         print_tables(all_tables(settings))
         print_lines(filter(None, [best.reading]))
         print_lines(
-            f"{group.title}, on {count(len(group.cases), 'case')}: {some(group.cases)}."
+            f"{group.title} ({count(len(group.cases), 'case')}): {some(group.cases)}."
             for group in case_groups(health)
         )
         print_lines(line for run in runs for line in failure_lines(run.folder, run.rows))

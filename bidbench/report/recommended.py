@@ -50,7 +50,7 @@ def explanation(found: Recommendation) -> Sequence[str]:
         has_lost = any(s and s.delivery.lost for s in (found.setting, found.runner_up))
         lines.append(next_step_text(found.next_step, has_lost))
     elif found.setting and not found.real and found.lead.cases < FEWEST_CASES:
-        lines.append(f"With {FEWEST_CASES} cases or more, this says how many would settle it.")
+        lines.append(f"Run at least {FEWEST_CASES} cases to learn how many would settle it.")
     return lines
 
 

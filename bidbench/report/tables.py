@@ -69,9 +69,9 @@ def score_table(settings: Sequence[Figures]) -> TextTable:
     if any(len(s.workflows) > 1 for s in shown):
         note = f"Each type of work counts equally in the score. {note}"
     if any(s.cached_cost_is_lower_bound for s in shown):
-        note += " ≥ marks a cost of which a part is unknown."
+        note += " ≥ before a cost means that a part of it is unknown."
     if any(s.delivery.lost for s in shown):
-        note += " ≥ marks a score that lost attempts may have lowered."
+        note += " ≥ before a score means that lost attempts may have lowered it."
     if any(s.median_latency_s is not None and not s.latency_ci for s in shown):
         note += " Cost and latency have no interval when the cases are too few or too alike."
     partial = has_partial_credit(shown)

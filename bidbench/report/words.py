@@ -4,6 +4,13 @@ from collections.abc import Callable
 from math import floor, log10
 
 NONE = "n/a"
+# Each follows a number of cases.
+CASE_KINDS = {
+    "delivery": "scored",
+    "blocked": "unanswerable on purpose",
+    "bidder_forecast": "to forecast bidders",
+    "price_forecast": "to forecast prices",
+}
 
 
 def percent(share: float | None, lower_bound: object = False) -> str:
