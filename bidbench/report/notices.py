@@ -65,12 +65,18 @@ def _unfinished(progress: Completion) -> str:
 def _lost(rows: Sequence[Row]) -> str:
     if not (lost := [row for row in rows if row.lost]):
         return ""
-    to = {"a grader" if row.grader_failed else "the provider or this machine" for row in lost}
+    to = ", or to ".join(sorted(set(map(_lost_to, lost))))
     each = [f"{n:,} in {name}" for name, n in Counter(row.setting for row in lost).items()]
     return (
-        f"Attempts lost to a failure of {', or of '.join(sorted(to))}: {some(each)}. They score 0, "
-        f"so those scores are lower bounds. {advice_for_lost(lost)}"
+        f"Attempts lost to {to}: {some(each)}. They score 0, so those scores are lower bounds. "
+        f"{advice_for_lost(lost)}"
     )
+
+
+def _lost_to(row: Row) -> str:
+    if row.grader_failed:
+        return "a grader that failed"
+    return "an interruption" if row.outcome == "interrupted" else "a provider or network failure"
 
 
 def _judged(run: RunFolder, rows: Sequence[Row]) -> str:

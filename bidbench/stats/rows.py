@@ -89,7 +89,7 @@ class Row:
 def advice_for_lost(rows: Sequence[Row]) -> str:
     advice = []
     if any(row.lost and not row.grader_failed for row in rows):
-        advice.append("`bidbench resume RUN --replace-lost` runs lost attempts again.")
+        advice.append("`bidbench resume RUN --replace-lost` runs the lost attempts again.")
     if any(row.grader_failed for row in rows):
         advice.append("Where a grader failed, `bidbench grade RUN` tries it again.")
     return " ".join(advice)

@@ -74,6 +74,7 @@ def test_a_lost_attempt_and_its_replacement_name_each_other(tmp_path):
     path = make_run(tmp_path / "run", suite, lambda s: LOST if s.id == "00001" else PLAIN).path
     with take_run(path) as (_, ledger):
         ledger.append(Replaced(attempts=("00001",)))
+        assert "8 of 8 attempts ended, 1 to be replaced\n" in printed("status", path)
         play_due(ledger, lambda slot: PLAIN)
     grade_run(path)
     lost = printed("show", path, 1)

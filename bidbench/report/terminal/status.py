@@ -73,7 +73,12 @@ def status_of(run: RunFolder) -> Status:
 
 def status_text(run: RunFolder, status: Status) -> str:
     progress = [f"{status.ended:,} of {status.scheduled:,} attempts ended"]
-    waiting = {"running": status.running, "not started": status.never_started}
+    first_tries = status.scheduled - status.ended - status.running
+    waiting = {
+        "running": status.running,
+        "not started": first_tries,
+        "to be replaced": status.never_started - first_tries,
+    }
     progress += [f"{count:,} {what}" for what, count in waiting.items() if count]
     is_partial = status.cost_is_lower_bound and status.cost_usd is not None
     advice = with_folders(advice_for_lost(rows_of(run)), [run.path]) if status.lost else ""
