@@ -124,7 +124,8 @@ def walk(folder: Path) -> Iterator[tuple[str, os.stat_result]]:
             raise InputError(f"{error.filename}: {error.strerror}.") from None
         if (count := count + len(found)) > MAX_WORKSPACE_FILES:
             raise InputError(f"{folder}: a workspace holds at most {MAX_WORKSPACE_FILES:,} files.")
-        for name in sorted(found.keys() - PASSED_OVER):
+        # A Mac leaves a `._NAME` beside each file that it packs or copies to another system.
+        for name in sorted(n for n in found.keys() - PASSED_OVER if not n.startswith("._")):
             mode = found[name].st_mode
             if stat.S_ISDIR(mode):
                 todo.append(f"{above}{name}/")

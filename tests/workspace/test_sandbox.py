@@ -88,6 +88,7 @@ def test_an_edit_changes_the_case_and_leaves_its_frozen_copy(tmp_path):
     case = kept_case(tmp_path)
     repo = tmp_path / "cases/fix/repo"
     (repo / "__pycache__").mkdir()
+    (repo / "._total.sh").write_bytes(b"\0\5\26\7")
     assert load_case(repo.parent).digest == case.digest
     (repo / "total.sh").write_text("echo edited\n")
     assert load_case(repo.parent).digest != case.digest

@@ -158,7 +158,8 @@ def _in_suite(case: Case, suite: Path) -> tuple[Path, str]:
     if not (current and current.workspace and _after_setup(current) == _after_setup(case)):
         raise InputError(
             f"{folder}: not the workspace and setup that the run froze, and this machine has no "
-            "copy of those. Give --suite a folder that holds them."
+            "copy of those. Give --suite a folder that holds them. Git drops empty folders, "
+            "ignored files and an inner .git, and may convert line ends, so ask for an archive."
         )
     return folder / "case.toml", current.workspace.folder
 
