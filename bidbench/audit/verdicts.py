@@ -118,7 +118,7 @@ def describe_passes(run: RunFolder, suite: Path, passes: list[Pass], found: Find
         if one.timed:
             found.notes.append(
                 f"The verdicts in {one.file} for attempts {some(one.timed)} stand as stored: their "
-                "code comes near the limit on CPU time, and here it fell on the other side."
+                "code comes near a limit on time, and here it fell on the other side."
             )
         if changes := changed_graders(run, one.grades, suite):
             found.notes.append(f"{one.file} did not use the frozen graders: {', '.join(changes)}.")
@@ -170,7 +170,7 @@ def check_verdicts(
         if key is None or recorded is None or recorded.ungraded or case.id in one.spared:
             continue
         fresh[key] = fresh.get(key) or grade(key)
-        if why := fresh[key].ungraded:
+        if (why := fresh[key].ungraded) and not fresh[key].met_a_clock:
             _cannot_repeat(one, attempt, case, why, fresh[key].model_judged, found)
             continue
         age = _age(one.grades, case.id, key)

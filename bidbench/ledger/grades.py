@@ -56,6 +56,11 @@ class Verdict(Frozen):
 
     @property
     def met_a_clock(self) -> bool:
+        why = self.ungraded
+        while why and why.cause:
+            why = why.cause
+        if why and why.code in ("check_too_slow", "time_limit"):
+            return True
         timed = (BY_CLOCK, "tests_stopped")
         return any(one.reason and one.reason.code in timed for one in self.checks)
 

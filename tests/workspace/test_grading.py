@@ -1,5 +1,7 @@
 """test.sh on what an agent left. A script in the agent's sandbox stands in for the agent."""
 
+from pathlib import Path
+
 import pytest
 
 from bidbench.authoring.lint import lint
@@ -7,6 +9,7 @@ from bidbench.environments.workspace import changes_in
 from bidbench.environments.workspace.store import workplace_of
 from bidbench.grading.key import load_key
 from bidbench.grading.runner import open_grader
+from bidbench.grading.workspace.scripts import Scripts
 from bidbench.isolation.shell import open_shell
 from bidbench.ledger.file_changes import WORKSPACE, as_left
 from bidbench.ledger.transcript import Transcript
@@ -99,6 +102,19 @@ def test_a_change_to_the_set_up_of_the_tests_is_flagged(tmp_path, script, flagge
 )
 def test_a_check_that_could_not_run_is_no_wrong_answer(tmp_path, case, script, code):
     assert verdict_on(tmp_path, script, **case).ungraded.code == code
+
+
+def test_tests_that_only_a_clock_stopped_are_known_as_such(tmp_path):
+    verdict = verdict_on(tmp_path, SOLVE, test="sleep 100", toml="[limits]\ntest_s = 0.3")
+    assert (verdict.ungraded.code, verdict.met_a_clock) == ("tests_fail_solution", True)
+
+
+def test_why_tests_could_not_run_names_no_folder_of_the_user(tmp_path, monkeypatch):
+    def refuse(self, changes):
+        raise PermissionError(13, "Permission denied", f"{Path.home()}/suite/test.sh")
+
+    monkeypatch.setattr(Scripts, "test", refuse)
+    assert "'$HOME/suite/test.sh'" in str(verdict_on(tmp_path, SOLVE).ungraded)
 
 
 def test_code_that_never_ends_is_a_wrong_answer(tmp_path):

@@ -15,6 +15,7 @@ from bidbench.grading.workspace.scripts import SOLVE, TEST, Scripts, Tested, end
 from bidbench.ledger.file_changes import FileChange, file_changes
 from bidbench.ledger.grades import FLAGGED, Verdict, check, not_graded
 from bidbench.ledger.transcript import Transcript
+from bidbench.paths import masked
 from bidbench.reasons import Reason, because
 from bidbench.shapes import MalformedError
 from bidbench.suite.case import Case
@@ -64,7 +65,8 @@ class CommandGrader(Grader):
             if fault and (doubt := self._doubt(tested, score, changes)):
                 return not_graded(doubt)
         except (BidbenchError, OSError, ValueError) as error:
-            return not_graded(because("tests_not_run", error=str(error)), "infrastructure")
+            said = masked(str(error))
+            return not_graded(because("tests_not_run", error=said), "infrastructure")
         checks = [check(because("check_tests"), fault)]
         if touched := self._scripts.suspect(changes):
             flag = because(FLAGGED, files=some(touched))

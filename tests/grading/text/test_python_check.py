@@ -113,3 +113,12 @@ def test_an_error_loses_the_attempt_and_an_audit_with_no_sandbox_runs_nothing(
     audit = audit_run(run.path)
     assert not audit.faults and "check.py was not run" in str(audit)
     assert "check" not in sys.modules
+
+
+def test_a_machine_too_slow_for_the_check_passes_the_audit(tmp_path, monkeypatch):
+    keyed(tmp_path / "suite", "return True")
+    run = make_run(tmp_path / "run", tmp_path / "suite", lambda slot: Play(text="4"), repeats=1)
+    monkeypatch.setattr(python_check, "TIME_LIMIT_S", 0)
+    audit = audit_run(run.path)
+    assert audit.intact and audit.verdicts_checked
+    assert "stand as stored" in audit.notes[-1]
