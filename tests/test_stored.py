@@ -208,19 +208,22 @@ def listening():
             server.shutdown()
 
 
-def resume(stored, bench):
+def resume(stored, bench, *options):
     """The requests that reach the provider, in order, without the probes that come first."""
     bench.env["ANTHROPIC_API_KEY"] = "sk-ant-api03-made-up-for-tests-0123456789"
     with listening() as server:
         url = f"http://127.0.0.1:{server.server_port}"
-        bench("resume", stored.run, "--suite", stored.suite, "--base-url", url)
+        bench("resume", stored.run, "--suite", stored.suite, "--base-url", url, *options)
     return [asked for asked in server.requests if "connection check" not in asked["said"][0]]
 
 
-@pytest.mark.skipif(
+same_build = pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"),
     reason="A run resumes only with the build of the CLI that it began with.",
 )
+
+
+@same_build
 @pytest.mark.parametrize("name", ["format-1/killed"])
 def test_a_killed_run_resumes_under_the_rules_that_it_began_with(stored, bench):
     ledger = (stored.run / "ledger.jsonl").read_bytes()
@@ -233,3 +236,13 @@ def test_a_killed_run_resumes_under_the_rules_that_it_began_with(stored, bench):
     audit = stored.audit()
     assert (audit["intact"], audit["faults"], audit["verdicts_checked"]) == (True, [], True)
     assert not any("system prompt" in reason for reason in audit["missing"])
+
+
+@same_build
+@pytest.mark.parametrize("name", ["format-2/killed"])
+def test_an_attempt_that_was_killed_is_sealed_and_replaced(stored, bench):
+    assert len(resume(stored, bench, "--replace-lost")) == 2
+    rows = [(row["accepted"], row["replaces"]) for row in stored.export("jsonl")]
+    assert rows == [(True, []), (True, ["00002"]), (True, [])]
+    audit = stored.audit()
+    assert (audit["intact"], audit["verdicts_checked"]) == (True, True)
