@@ -74,6 +74,9 @@ def _transcript(referee: Referee) -> Transcript:
 
 def _summary(referee: Referee) -> Summary:
     ending = referee.end(Ending("interrupted", because("cut_off")))
+    # What was left in a workspace is read after the CLI has finished, and is the answer.
+    if ending.outcome == "completed" and referee.rules.cli_leads and not referee.left:
+        ending = Ending("interrupted", because("workspace_not_recorded"))
     turns = referee.conversations.turns
     # After a power cut, the evidence of an interrupted attempt may lack its last events.
     complete = ending.outcome != "interrupted"

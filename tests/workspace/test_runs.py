@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import replace
 from importlib.metadata import distribution
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,23 @@ def test_max_cost_stops_an_attempt_and_resume_replaces_it(bench, provider):
     provider.script = in_order(shell(SOLVE), DONE)
     bench("resume", bench.run_folder, "--replace-lost", "--max-cost", "5")
     assert [row["accepted"] for row in bench.rows()] == [True]
+
+
+def test_a_kill_before_the_workspace_is_read_loses_an_attempt_that_can_be_replaced(bench, provider):
+    write_case(bench.folder / "suite")
+    provider.script, run = in_order(shell(SOLVE), DONE), bench.run_folder
+    live_run(bench, provider)
+    for file, unwritten in (("ledger.jsonl", '"finished"'), ("evidence/00001.jsonl", '"State"')):
+        lines = (run / file).read_text().splitlines(keepends=True)
+        (run / file).write_text("".join(takewhile(lambda line: unwritten not in line, lines)))  # noqa: B023
+    shutil.rmtree(run / "grades")
+
+    assert "--replace-lost" in bench("resume", run).stdout
+    assert [row["outcome"] for row in bench.rows()] == ["interrupted"]
+
+    bench("resume", run, "--replace-lost")
+    assert [row["accepted"] for row in bench.rows()] == [True]
+    bench("audit", run)
 
 
 def test_a_cluster_is_refused_before_anything_is_made(bench):
