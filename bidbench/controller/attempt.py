@@ -6,7 +6,7 @@ from anyio import to_thread
 
 from bidbench.controller.agent_process import LaunchError
 from bidbench.controller.hosts import Assignment, Runner
-from bidbench.ledger.events import Entry, Request
+from bidbench.ledger.events import Entry, Hangup, Request, Response
 from bidbench.ledger.folder import evidence_file
 from bidbench.ledger.records import Finished, Started, Summary
 from bidbench.ledger.schedule import Slot
@@ -21,6 +21,9 @@ class Pacer(Protocol):
     def started(self, slot: Slot) -> None: ...
 
     def asked(self, slot: Slot) -> None: ...
+
+    def troubled(self, status: int | None) -> None:
+        """The provider is busy or failing. With no status, the connection failed."""
 
     def ended(self, slot: Slot, summary: Summary) -> None: ...
 
@@ -48,8 +51,13 @@ async def run_attempt(slot: Slot, runner: Runner, ledger: Ledger, pacer: Pacer) 
 
             def write(entry: Entry) -> None:
                 recording.write(entry)
-                if isinstance(entry.event, Request):
-                    pacer.asked(slot)
+                match entry.event:
+                    case Request():
+                        pacer.asked(slot)
+                    case Response(status=status) if status == 429 or status >= 500:
+                        pacer.troubled(status)
+                    case Hangup(error=str()):
+                        pacer.troubled(None)
 
             summary = await prepared.play(write)
             # The next attempt need not wait for this one's files to reach the disk.

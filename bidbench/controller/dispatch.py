@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from math import inf
 from typing import Protocol
 
 import anyio
@@ -26,6 +27,7 @@ from bidbench.reasons import Reason, because
 _LAUNCH_TRIES = 3
 # An idle CLI holds about 100 MB of its own.
 _MOST_WAITING = 8
+_BETWEEN_NOTICES_S = 60
 
 
 class Observer(Protocol):
@@ -55,6 +57,7 @@ class Dispatcher:
         self._warming: set[Slot] = set()
         self._running: set[Slot] = set()
         self._allowance = Allowance(ledger.run, purse)
+        self._told_of_trouble_at = -inf
         for record in ledger.run.finished.values():
             self.progress.add(record.summary)
 
@@ -120,6 +123,14 @@ class Dispatcher:
         if slot in self._warming:
             self._warming.remove(slot)
             self._changes.announce()
+
+    def troubled(self, status: int | None) -> None:
+        """Without a word, a run that waits for its provider would look hung."""
+        now, resends = anyio.current_time(), self._ledger.run.manifest.config.resend
+        if resends and now - self._told_of_trouble_at >= _BETWEEN_NOTICES_S:
+            self._told_of_trouble_at = now
+            what = f"The provider answered {status}" if status else "A connection failed"
+            self._observer.say(f"{what}. A request that fails before any output is sent again.")
 
     def ended(self, slot: Slot, summary: Summary) -> None:
         self._running.remove(slot)

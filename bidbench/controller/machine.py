@@ -12,7 +12,7 @@ import anyio
 from bidbench.controller.agent_process import AgentProcess
 from bidbench.controller.resolve import ResolvedSetting
 from bidbench.environments import OpenEnvironments, open_environments, prompts_for
-from bidbench.gateway.pace import NewQueue
+from bidbench.gateway.paced_queue import NewQueue
 from bidbench.gateway.purse import Funds
 from bidbench.gateway.upstream import Upstream, open_upstream
 from bidbench.gateway.wire import Sink, Wire

@@ -1,34 +1,32 @@
-"""What all workers have learned of one provider's rate limit, and the queue that keeps to it.
+"""What all workers have learned of one provider's rate limit, and so when a request may leave.
 
 After a refusal nothing leaves until its wait is over. From then on requests leave a gap apart,
 which each refusal widens: more for a long wait, and less if many were accepted before it. While
-none is refused the gap fades, though not below a limit that the provider has stated.
+none is refused the gap fades, though not below a limit that the provider has stated. A gap that
+does not stop the refusals is dropped.
 
 `python -m benchmarks.pacing` measures the rule. Its numbers were fitted to simulated limiters.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import exp, inf
-from typing import Protocol
-
-import anyio
-
-from bidbench.changes import Changes
 
 # Of a token bucket, by the minute. `x-ratelimit-limit-requests` is not used, since its period
 # differs between the providers that send it, and some of them count in windows.
 STATED_LIMIT = "anthropic-ratelimit-requests-limit"
 # Two requests can arrive this much closer together than they left.
 _JITTER_S = 0.007
-_FIRST_GAP_S, _LONGEST_GAP_S = 0.055, 10.0
+_FIRST_GAP_S, _LONGEST_GAP_S = 0.04, 10.0
 # A longer wait is for the end of a window, and says no more about the gap.
 _LONGEST_TELLING_WAIT_S = 8.0
+_LONGEST_ROUND_TRIP_S = 0.5
 
 
 @dataclass(frozen=True)
 class Departure:
+    # Minus infinity if it left without asking the pace.
     at: float
     # The gap that was kept before it, and how many had left since the last refusal.
     gap_s: float
@@ -38,7 +36,9 @@ class Departure:
 @dataclass(frozen=True)
 class Refusal:
     departure: Departure
+    # The least wait, and the one that the provider asked for.
     wait_s: float
+    asked_s: float | None
     per_minute: int | None = None
 
 
@@ -47,91 +47,93 @@ def stated_per_minute(headers: Mapping[str, str]) -> int | None:
     return int(stated) if re.fullmatch(r"[1-9][0-9]{0,8}", stated) else None
 
 
+class _Doubt:
+    """Whether the refusals come from a rate limit at all, and not from a busy provider.
+
+    A limit does not refuse a slower pace than one that it has allowed from refusal to refusal.
+    Each time that happens, more refusals are let pass with no gap: 1, 2, 4 and then 8.
+    """
+
+    def __init__(self) -> None:
+        self._last_at, self._allowed_gap_s = -inf, inf
+        self._to_let_pass, self._next_time = 0, 1
+
+    @property
+    def drops_gap(self) -> bool:
+        return self._to_let_pass > 0
+
+    def see(self, refused: Departure) -> None:
+        if refused.earlier > 1 and self._last_at > -inf:
+            mean_gap_s = (refused.at - self._last_at) / (refused.earlier - 1)
+            self._allowed_gap_s = min(self._allowed_gap_s, mean_gap_s)
+        self._last_at, self._to_let_pass = refused.at, self._to_let_pass - 1
+        if refused.gap_s > 1.1 * self._allowed_gap_s:
+            self._allowed_gap_s = inf
+            self._to_let_pass, self._next_time = self._next_time, min(2 * self._next_time, 8)
+
+
 class Pace:
     def __init__(self) -> None:
         self._closed_until = self._left_at = self._refused_at = -inf
+        # When the first one left after the last refusal.
+        self._began_at = inf
         # The gap now, what the last refusal made it, and the least that the stated limit allows.
         self._gap_s = self._widened_s = self._stated_s = 0.0
-        # Departures since the last refusal and since the first, and how many the gap lasts for.
-        self._since_last = self._since_first = 0
+        # Departures since the last refusal and under any gap, and how many the gap lasts for.
+        self._since_last = self._paced = 0
         self._lasts = inf
+        self._round_trip_s = 0.0
         # The last one that was refused after another had been accepted.
         self._too_soon = Departure(-inf, 0, 1)
+        self._doubt = _Doubt()
 
     def wait_s(self, now: float) -> float:
         return max(0, self._closed_until - now, self._left_at + self._gap_s - now)
 
     def leave(self, now: float) -> Departure:
         departure = Departure(now, self._gap_s, self._since_last)
-        faded_s = self._widened_s * exp(-((self._since_last / self._lasts) ** 3.5))
-        self._left_at, self._gap_s = now, max(self._stated_s, faded_s)
+        if not self._since_last:
+            self._began_at = now
+        faded_s = self._widened_s * exp(-((self._since_last / self._lasts) ** 4))
         self._since_last += 1
-        self._since_first += bool(self._widened_s)
+        self._paced += bool(self._widened_s)
+        # Some providers count refused requests, so no more are at risk than have been accepted.
+        careful_s = self._round_trip_s / self._since_last
+        self._left_at, self._gap_s = now, max(self._stated_s, faded_s, careful_s)
         return departure
 
     def refused(self, refusal: Refusal, now: float) -> None:
-        self._closed_until = max(self._closed_until, now + refusal.wait_s)
+        departure, wait_s = refusal.departure, refusal.wait_s
         # One that left before the last refusal came back says nothing new.
-        if refusal.departure.at < self._refused_at:
-            return
-        if refusal.departure.earlier:
-            self._too_soon = refusal.departure
-        self._stated_s = 60 / refusal.per_minute + _JITTER_S if refusal.per_minute else 0
-        self._widened_s = self._wider_s(refusal.wait_s)
-        # An early guess is soon tested again. A short gap lasts longest, as a wait costs it most.
-        self._lasts = min(25 + 2 * self._since_first, 35 + 20 / self._widened_s)
-        self._refused_at, self._since_last, self._gap_s = now, 0, 0
+        if departure.at >= self._refused_at:
+            if refusal.asked_s is None:
+                wait_s = max(wait_s, 1.5 * self._widened_s)
+            if departure.earlier:
+                self._too_soon = departure
+                self._doubt.see(departure)
+            self._stated_s = 60 / refusal.per_minute + _JITTER_S if refusal.per_minute else 0
+            self._widened_s, self._lasts = self._for_whole_minute(refusal) or self._wider(wait_s)
+            self._round_trip_s = min(1.3 * (now - departure.at), _LONGEST_ROUND_TRIP_S)
+            self._refused_at, self._since_last, self._gap_s = now, 0, 0
+        self._closed_until = max(self._closed_until, now + wait_s)
 
-    def _wider_s(self, wait_s: float) -> float:
+    def _wider(self, wait_s: float) -> tuple[float, float]:
+        """The next gap, and the number of requests that it lasts for."""
         gap_s, accepted = self._too_soon.gap_s, self._too_soon.earlier
-        if gap_s < self._stated_s:
-            return self._stated_s
-        step_s: float = 0.2 * min(wait_s, _LONGEST_TELLING_WAIT_S) / accepted**0.7
-        return min(max(_FIRST_GAP_S, 1.01 * gap_s + step_s), _LONGEST_GAP_S)
+        if gap_s < self._stated_s or self._doubt.drops_gap:
+            return self._stated_s, inf
+        step_s = 0.15 * min(wait_s, _LONGEST_TELLING_WAIT_S) / accepted
+        gap_s = min(max(_FIRST_GAP_S, 1.03 * gap_s + step_s), _LONGEST_GAP_S)
+        # An early guess is soon tested again. A short gap lasts longest, as a wait costs it most.
+        return gap_s, min(25 + 3 * self._paced, 50 + 60 / gap_s)
 
+    def _for_whole_minute(self, refusal: Refusal) -> tuple[float, float] | None:
+        """LiteLLM asks for 60 s however much of its minute has gone, and that part is wasted.
 
-class RequestQueue(Protocol):
-    """A paced queue, or a node's line to the controller's."""
-
-    @property
-    def is_clear(self) -> bool: ...
-
-    async def leave(self, came_at: float) -> Departure: ...
-
-    def refused(self, refusal: Refusal) -> None: ...
-
-
-# A provider's host and a model.
-LimitKey = tuple[str, str]
-NewQueue = Callable[[LimitKey], RequestQueue]
-
-
-class PacedQueue:
-    """The request that came first leaves first, so one that was refused keeps its place."""
-
-    def __init__(self) -> None:
-        self._pace = Pace()
-        self._changes = Changes()
-        self._waiting: list[float] = []
-
-    @property
-    def is_clear(self) -> bool:
-        return not self._waiting and not self._pace.wait_s(anyio.current_time())
-
-    async def leave(self, came_at: float) -> Departure:
-        self._waiting.append(came_at)
-        try:
-            while wait_s := self._wait_s(came_at):
-                with anyio.move_on_after(wait_s):
-                    await self._changes.next()
-        finally:
-            self._waiting.remove(came_at)
-            self._changes.announce()
-        return self._pace.leave(anyio.current_time())
-
-    def refused(self, refusal: Refusal) -> None:
-        self._pace.refused(refusal, anyio.current_time())
-        self._changes.announce()
-
-    def _wait_s(self, came_at: float) -> float:
-        return self._pace.wait_s(anyio.current_time()) if came_at == min(self._waiting) else inf
+        If it is much, what was accepted is spread over the minute, and seldom tested again.
+        """
+        gone_s, accepted = refusal.departure.at - self._began_at, refusal.departure.earlier
+        if refusal.asked_s != 60 or not accepted or gone_s < 15:
+            return None
+        gap_s = min(max(61, gone_s + 12) / accepted, _LONGEST_GAP_S)
+        return gap_s, 1800 / gap_s

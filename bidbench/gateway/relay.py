@@ -143,9 +143,10 @@ class Relay:
             tries = len(exchange.failures)
             if wire.is_open(exchange.id):
                 await self._forward(errand)
-            if exchange.failures[tries:] and exchange.failures[-1].kind == "rate_limit":
-                wait_s = exchange.failures[-1].wait_s(tries)
-                queue.refused(Refusal(departure, wait_s, errand.per_minute))
+            if exchange.failures[tries:] and (last := exchange.failures[-1]).kind == "rate_limit":
+                queue.refused(
+                    Refusal(departure, last.wait_s(tries), last.reset_s, errand.per_minute)
+                )
         finally:
             funds.settle(worst_usd, exchange.earlier_tries_usd - earlier_usd + exchange.most_usd)
         return None

@@ -9,7 +9,7 @@ import httpx2
 
 from bidbench.gateway import network
 from bidbench.gateway.endpoint import Endpoint
-from bidbench.gateway.pace import LimitKey, NewQueue, PacedQueue, RequestQueue
+from bidbench.gateway.paced_queue import LimitKey, NewQueue, PacedQueue, RequestQueue
 from bidbench.gateway.protocol import Protocol
 from bidbench.gateway.purse import Funds, Purse
 

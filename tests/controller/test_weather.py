@@ -87,6 +87,12 @@ def test_betas_can_be_switched_off(claude, provider):
     )
 
 
+def test_a_run_says_once_that_it_is_sending_again(bench, provider):
+    provider.script = then([Reply(status=503), Reply(status=429)], in_order(RIGHT))
+    told = bench(*bench.run_args(provider)).stderr
+    assert ("The provider answered 503." in told, told.count("is sent again")) == (True, 1)
+
+
 def test_lost_attempts_are_replaced_by_cause_and_stay_on_record(bench, provider):
     broke = Reply("Your credit balance is too low to access the Anthropic API.", status=400)
     provider.script = one_by_one(RIGHT, CUT, Reply('{"total": 4}'), broke, RIGHT, CUT)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from bidbench.controller.hosts import Assignment
-from bidbench.gateway.pace import Departure, LimitKey, Refusal
+from bidbench.gateway.pace import Departure, Refusal
+from bidbench.gateway.paced_queue import LimitKey
 from bidbench.ledger.manifest import Manifest
 
 

@@ -10,7 +10,8 @@ import anyio
 from bidbench.controller.cluster.link import NodeChannel, NodeLostError
 from bidbench.controller.cluster.orders import MayLeave, Queued, Refused
 from bidbench.controller.cluster.tickets import Tickets
-from bidbench.gateway.pace import Departure, LimitKey, PacedQueue, Refusal
+from bidbench.gateway.pace import Departure, Refusal
+from bidbench.gateway.paced_queue import LimitKey, PacedQueue
 
 
 class NodeQueue:

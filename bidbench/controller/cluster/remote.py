@@ -17,7 +17,7 @@ from bidbench.controller.hosts import Assignment, HostCheck
 from bidbench.controller.preflight.probe import ProbeResult
 from bidbench.controller.resolve import Endpoints
 from bidbench.errors import BidbenchError
-from bidbench.gateway.pace import LimitKey, PacedQueue
+from bidbench.gateway.paced_queue import LimitKey, PacedQueue
 from bidbench.gateway.purse import Purse
 from bidbench.gateway.wire import Sink
 from bidbench.ledger.events import Entry
