@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from hashlib import sha256
 
 from bidbench.errors import InputError
 from bidbench.suite.config import Subject
@@ -30,7 +31,14 @@ class Endpoint:
         for secret in sorted({self.secret, *self.carried}, key=len, reverse=True):
             if len(secret) >= (_SHORTEST_REAL_SECRET if is_model_text else 1):
                 text = _spellings(secret).sub("[credential]", text)
+                text = text.replace(_digest(secret), "[credential]")
         return text
+
+
+@lru_cache(maxsize=256)
+def _digest(secret: str) -> str:
+    """LiteLLM's errors name a key by this, with which a guess at the key could be checked."""
+    return sha256(secret.encode(errors="replace")).hexdigest()
 
 
 @lru_cache(maxsize=256)

@@ -4,6 +4,7 @@ import pickle
 import ssl
 import subprocess
 from base64 import b64encode
+from hashlib import sha256
 from importlib.util import find_spec
 
 import httpx2
@@ -143,6 +144,12 @@ def test_a_short_key_is_hidden_without_cutting_up_words():
     endpoint = pickle.loads(pickle.dumps(Endpoint(OTHER, "ANTHROPIC_API_KEY", "x")))
     assert endpoint.redact("exceed_context: bad key x") == "exceed_context: bad key [credential]"
     assert endpoint.redact("x + 1", is_model_text=True) == "x + 1"
+
+
+def test_a_gateway_that_names_the_key_by_its_hash_gives_no_way_to_check_a_guess():
+    said = f"Rate limit exceeded for api_key: {sha256(b'sk-1234').hexdigest()}."
+    hidden = Endpoint(OTHER, "ANTHROPIC_API_KEY", "sk-1234").redact(said)
+    assert hidden == "Rate limit exceeded for api_key: [credential]."
 
 
 def test_a_proxy_that_quotes_its_password_leaves_none_on_disk(bench):
