@@ -19,8 +19,8 @@ STATED_LIMIT = "anthropic-ratelimit-requests-limit"
 # Two requests can arrive this much closer together than they left.
 _JITTER_S = 0.007
 _FIRST_GAP_S, _LONGEST_GAP_S = 0.04, 10.0
-# A longer wait is for the end of a window, and says no more about the gap.
-_LONGEST_TELLING_WAIT_S = 8.0
+# A wait this long is for the end of a window, and a longer one says no more about the gap.
+_LONG_WAIT_S = 8.0
 _LONGEST_ROUND_TRIP_S = 0.5
 
 
@@ -28,9 +28,11 @@ _LONGEST_ROUND_TRIP_S = 0.5
 class Departure:
     # Minus infinity if it left without asking the pace.
     at: float
-    # The gap that was kept before it, and how many had left since the last refusal.
+    # The gap that was kept before it.
     gap_s: float
+    # How many had left since the last refusal, and how long before it the first of them.
     earlier: int
+    earlier_s: float = 0
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class _Doubt:
     Each time that happens, more refusals are let pass with no gap: 1, 2, 4 and then 8.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, begins_at: float = -inf) -> None:
+        self._begins_at = begins_at
         self._last_at, self._allowed_gap_s = -inf, inf
         self._to_let_pass, self._next_time = 0, 1
 
@@ -63,6 +66,8 @@ class _Doubt:
         return self._to_let_pass > 0
 
     def see(self, refused: Departure) -> None:
+        if refused.at < self._begins_at:
+            return
         if refused.earlier > 1 and self._last_at > -inf:
             mean_gap_s = (refused.at - self._last_at) / (refused.earlier - 1)
             self._allowed_gap_s = min(self._allowed_gap_s, mean_gap_s)
@@ -74,9 +79,7 @@ class _Doubt:
 
 class Pace:
     def __init__(self) -> None:
-        self._closed_until = self._left_at = self._refused_at = -inf
-        # When the first one left after the last refusal.
-        self._began_at = inf
+        self._closed_until = self._left_at = self._refused_at = self._reopened_at = -inf
         # The gap now, what the last refusal made it, and the least that the stated limit allows.
         self._gap_s = self._widened_s = self._stated_s = 0.0
         # Departures since the last refusal and under any gap, and how many the gap lasts for.
@@ -91,9 +94,9 @@ class Pace:
         return max(0, self._closed_until - now, self._left_at + self._gap_s - now)
 
     def leave(self, now: float) -> Departure:
-        departure = Departure(now, self._gap_s, self._since_last)
         if not self._since_last:
-            self._began_at = now
+            self._reopened_at = now
+        departure = Departure(now, self._gap_s, self._since_last, now - self._reopened_at)
         faded_s = self._widened_s * exp(-((self._since_last / self._lasts) ** 4))
         self._since_last += 1
         self._paced += bool(self._widened_s)
@@ -106,34 +109,45 @@ class Pace:
         departure, wait_s = refusal.departure, refusal.wait_s
         # One that left before the last refusal came back says nothing new.
         if departure.at >= self._refused_at:
-            if refusal.asked_s is None:
+            # With no wait given, or one that proved too short, the gap is the best guide.
+            if refusal.asked_s is None or not departure.earlier:
                 wait_s = max(wait_s, 1.5 * self._widened_s)
-            if departure.earlier:
-                self._too_soon = departure
-                self._doubt.see(departure)
-            self._stated_s = 60 / refusal.per_minute + _JITTER_S if refusal.per_minute else 0
-            self._widened_s, self._lasts = self._for_whole_minute(refusal) or self._wider(wait_s)
+            self._learn(refusal, wait_s)
             self._round_trip_s = min(1.3 * (now - departure.at), _LONGEST_ROUND_TRIP_S)
             self._refused_at, self._since_last, self._gap_s = now, 0, 0
         self._closed_until = max(self._closed_until, now + wait_s)
+
+    def _learn(self, refusal: Refusal, wait_s: float) -> None:
+        if refusal.departure.earlier:
+            self._too_soon = refusal.departure
+            self._doubt.see(refusal.departure)
+        if refusal.wait_s > _LONG_WAIT_S:
+            # A window is a real limit, though it may allow a burst between two refusals.
+            self._doubt = _Doubt(begins_at=refusal.departure.at + 300)
+        self._stated_s = 60 / refusal.per_minute + _JITTER_S if refusal.per_minute else 0
+        self._widened_s, self._lasts = _for_whole_minute(refusal) or self._wider(wait_s)
 
     def _wider(self, wait_s: float) -> tuple[float, float]:
         """The next gap, and the number of requests that it lasts for."""
         gap_s, accepted = self._too_soon.gap_s, self._too_soon.earlier
         if gap_s < self._stated_s or self._doubt.drops_gap:
             return self._stated_s, inf
-        step_s = 0.15 * min(wait_s, _LONGEST_TELLING_WAIT_S) / accepted
-        gap_s = min(max(_FIRST_GAP_S, 1.03 * gap_s + step_s), _LONGEST_GAP_S)
+        gap_s = max(_FIRST_GAP_S, 1.03 * gap_s + 0.15 * min(wait_s, _LONG_WAIT_S) / accepted)
+        if wait_s >= _LONG_WAIT_S:
+            # A window that slides makes room no faster than it was filled.
+            gap_s = max(gap_s, self._too_soon.earlier_s / accepted)
+        gap_s = min(gap_s, _LONGEST_GAP_S)
         # An early guess is soon tested again. A short gap lasts longest, as a wait costs it most.
         return gap_s, min(25 + 3 * self._paced, 50 + 60 / gap_s)
 
-    def _for_whole_minute(self, refusal: Refusal) -> tuple[float, float] | None:
-        """LiteLLM asks for 60 s however much of its minute has gone, and that part is wasted.
 
-        If it is much, what was accepted is spread over the minute, and seldom tested again.
-        """
-        gone_s, accepted = refusal.departure.at - self._began_at, refusal.departure.earlier
-        if refusal.asked_s != 60 or not accepted or gone_s < 15:
-            return None
-        gap_s = min(max(61, gone_s + 12) / accepted, _LONGEST_GAP_S)
-        return gap_s, 1800 / gap_s
+def _for_whole_minute(refusal: Refusal) -> tuple[float, float] | None:
+    """LiteLLM asks for 60 s however much of its minute has gone, and that part is wasted.
+
+    If it is much, what was accepted is spread over the minute, and seldom tested again.
+    """
+    gone_s, accepted = refusal.departure.earlier_s, refusal.departure.earlier
+    if refusal.asked_s != 60 or gone_s < 15:
+        return None
+    gap_s = min(max(61, gone_s + 12) / accepted, _LONGEST_GAP_S)
+    return gap_s, 1800 / gap_s

@@ -45,6 +45,14 @@ def test_so_it_does_under_a_limit_on_tokens(kind):
         assert Trial(**kind, per_minute=per_minute, workers=16, minutes=10).ratio() <= 1.25
 
 
+@pytest.mark.parametrize("counts_refused", [False, True])
+@pytest.mark.parametrize("workers", [4, 16])
+def test_bursts_under_a_sliding_window_are_not_taken_for_chance(workers, counts_refused):
+    for seed in range(4):
+        trial = Trial("sliding minute", "exact", 50, workers, 5, counts_refused, answer_s=2)
+        assert replace(trial, seed=seed).ratio() <= (1.25 if counts_refused else 1.1)
+
+
 @pytest.mark.parametrize("says", ["1 s", "none"])
 @pytest.mark.parametrize("share", [0.02, 0.1])
 def test_refusals_by_chance_do_not_slow_a_run_down(share, says):
