@@ -56,22 +56,34 @@ class _Doubt:
     Each time that happens, more refusals are let pass with no gap: 1, 2, 4 and then 8.
     """
 
-    def __init__(self, begins_at: float = -inf) -> None:
-        self._begins_at = begins_at
-        self._last_at, self._allowed_gap_s = -inf, inf
+    def __init__(self) -> None:
+        # The refusal from which the pace is being measured, and how many were accepted since.
+        self._from, self._accepted = -inf, 0
+        self._least_span_s, self._allowed_gap_s = 0, inf
         self._to_let_pass, self._next_time = 0, 1
 
     @property
     def drops_gap(self) -> bool:
         return self._to_let_pass > 0
 
+    @property
+    def most_gap_s(self) -> float:
+        """There is no need to go slower than the best whole minute."""
+        return self._allowed_gap_s if self._least_span_s else inf
+
+    def measure_whole_minutes(self) -> None:
+        """A window that slides may allow a burst between two refusals."""
+        if not self._least_span_s:
+            self._least_span_s, self._allowed_gap_s = 60, inf
+
     def see(self, refused: Departure) -> None:
-        if refused.at < self._begins_at:
-            return
-        if refused.earlier > 1 and self._last_at > -inf:
-            mean_gap_s = (refused.at - self._last_at) / (refused.earlier - 1)
-            self._allowed_gap_s = min(self._allowed_gap_s, mean_gap_s)
-        self._last_at, self._to_let_pass = refused.at, self._to_let_pass - 1
+        self._accepted += refused.earlier
+        span_s = refused.at - self._from if self._from > -inf else inf
+        if span_s >= self._least_span_s:
+            if self._accepted > 1:
+                self._allowed_gap_s = min(self._allowed_gap_s, span_s / (self._accepted - 1))
+            self._from, self._accepted = refused.at, 0
+        self._to_let_pass -= 1
         if refused.gap_s > 1.1 * self._allowed_gap_s:
             self._allowed_gap_s = inf
             self._to_let_pass, self._next_time = self._next_time, min(2 * self._next_time, 8)
@@ -122,8 +134,7 @@ class Pace:
             self._too_soon = refusal.departure
             self._doubt.see(refusal.departure)
         if refusal.wait_s > _LONG_WAIT_S:
-            # A window is a real limit, though it may allow a burst between two refusals.
-            self._doubt = _Doubt(begins_at=refusal.departure.at + 300)
+            self._doubt.measure_whole_minutes()
         self._stated_s = 60 / refusal.per_minute + _JITTER_S if refusal.per_minute else 0
         self._widened_s, self._lasts = _for_whole_minute(refusal) or self._wider(wait_s)
 
@@ -136,7 +147,7 @@ class Pace:
         if wait_s >= _LONG_WAIT_S:
             # A window that slides makes room no faster than it was filled.
             gap_s = max(gap_s, self._too_soon.earlier_s / accepted)
-        gap_s = min(gap_s, _LONGEST_GAP_S)
+        gap_s = min(gap_s, _LONGEST_GAP_S, self._doubt.most_gap_s)
         # An early guess is soon tested again. A short gap lasts longest, as a wait costs it most.
         return gap_s, min(25 + 3 * self._paced, 50 + 60 / gap_s)
 
