@@ -73,7 +73,7 @@ def cell(some_kinds, minutes, seed):
 
 
 @click.command(help=__doc__)
-@click.option("--seed", default=0)
+@click.option("--seed", default=1)
 @click.option("--each", is_flag=True, help="Give each kind of limiter a row of its own.")
 def main(seed, each):
     print("Simulated. The median, the worst, and how many runs are over 1.25.")
