@@ -201,7 +201,7 @@ def killed_worker():
         eventually(kill_one)
         assert "javascript failed" in bench.wait(process, code=3).stderr
         outcomes = settle(bench, provider)
-    assert outcomes == {"unclassified": 1, "completed": 1}
+    assert outcomes == {"machine_failed": 1, "completed": 1}
     return outcomes
 
 

@@ -26,7 +26,7 @@ def test_stalled_and_endless_streams_end_in_outcomes():
 
 
 def test_a_killed_javascript_worker_is_no_wrong_answer():
-    assert chaos.killed_worker()["unclassified"] == 1
+    assert chaos.killed_worker()["machine_failed"] == 1
 
 
 @pytest.mark.skipif(chaos.FAKETIME is None, reason="libfaketime is not installed")

@@ -221,5 +221,5 @@ class _Acp(RpcConsole):
 
     def prompt(self, text: str) -> bytes:
         like_a_command = text.replace("\ufeff", "").lstrip().startswith(("/", "$"))
-        said = [{"type": "text", "text": "\u200b" * like_a_command + text}]
+        said = [{"type": "text", "text": "\u200b" + text if like_a_command else text}]
         return request("session/prompt", sessionId=self._session, prompt=said)

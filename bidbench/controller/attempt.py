@@ -54,7 +54,7 @@ async def run_attempt(slot: Slot, runner: Runner, ledger: Ledger, pacer: Pacer) 
                 match entry.event:
                     case Request():
                         pacer.asked(slot)
-                    case Response(status=status) if status == 429 or status >= 500:
+                    case Response(status=status) if status in (404, 429) or status >= 500:
                         pacer.troubled(status)
                     case Hangup(error=str()):
                         pacer.troubled(None)

@@ -128,7 +128,7 @@ def _setup_again(
 
 def check_result(result: RunResult, path: Path, ray: str | None) -> None:
     if result.unstarted or result.at_once:
-        cut = f" and {result.cut_short:,} cut short, counted as failed" * bool(result.cut_short)
+        cut = f" and {result.cut_short:,} cut short, counted as failed" if result.cut_short else ""
         raise StoppedError(
             f"The run stopped with {count(result.unstarted, 'attempt')} never started{cut}: "
             f"{result.stop}.\n{how_to_resume(path, ray)}"
@@ -175,7 +175,7 @@ def canary(
         async def check() -> list[CanaryResult]:
             async with open_machine(backend, purse, hidden=files) as machine:
                 # What a shell can reach does not depend on the provider.
-                scripted = [STRICT] * simulated + [SHIPPED] * with_shell
+                scripted = ([STRICT] if simulated else []) + ([SHIPPED] if with_shell else [])
                 settings = [] if simulated else list(resolve(config, installs, endpoints).values())
                 return [
                     *await canaries(machine, settings, files),

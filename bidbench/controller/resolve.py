@@ -34,6 +34,7 @@ class ResolvedSetting:
     # The format that the run began in.
     format: int = FORMAT
     workspace_budgets: WorkspaceBudgets = field(default_factory=WorkspaceBudgets)
+    was_probed: bool = True
 
     @property
     def protocol(self) -> Protocol:
@@ -48,6 +49,7 @@ class ResolvedSetting:
             rules,
             self.resending,
             self.format,
+            self.was_probed,
         )
 
     def for_checks(self, label: str) -> "ResolvedSetting":
@@ -57,6 +59,7 @@ class ResolvedSetting:
             budgets=self.budgets.for_checks(),
             workspace_budgets=self.workspace_budgets.for_checks(),
             resending=resending,
+            was_probed=False,
         )
 
     def labelled(self, label: str) -> "ResolvedSetting":

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from bidbench.ledger import events
-from bidbench.ledger.transcript import Usage
+from bidbench.ledger.transcript import SIDE, Usage
 from bidbench.reasons import Reason, because
 from bidbench.replay.api import FailureKind, ParsedRequest, Reading
 from bidbench.replay.cost import cached_usd, dearest_usd, uncached_usd, worst_usd
@@ -138,11 +138,21 @@ class Exchange:
             asked if type(asked) is int and 0 < asked < 10**9 else self.terms.budgets.output_tokens
         )
 
+    @property
+    def _is_like_the_probe(self) -> bool:
+        """The CLI's own request, for a model that was found at this address."""
+        is_own_model = self.terms.other_model(self.parsed.model) is None
+        return self.terms.was_probed and is_own_model and self.conversation != SIDE
+
     def _kind(self, status: int, body: str) -> FailureKind:
         api = self.terms.api
         # Format 1 told fewer kinds apart, and its runs must replay to what they recorded.
-        if self.terms.format > 1 and (kind := api.failure_kind(status, body)):
-            return kind
+        if self.terms.format > 1:
+            if kind := api.failure_kind(status, body):
+                return kind
+            # A proxy, such as Traefik, answers 404 while the server behind it restarts.
+            if status == 404 and self._is_like_the_probe:
+                return "provider"
         if status == 429 or (status == 200 and self.reading.throttled):
             return "rate_limit"
         if status != 200 and api.is_context_full(status, body):

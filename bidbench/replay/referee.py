@@ -18,12 +18,14 @@ from bidbench.replay.terms import Terms
 from bidbench.shapes import MalformedError
 
 T = TypeVar("T")
-# Any other Stop is a fault that bidbench can't place.
 _STOPS: dict[str, Outcome] = {
     "context_full": "client_limit",
     "unshowable": "client_limit",
     "cost_cap": "interrupted",
 }
+_OWN_FAULTS = ("sandbox_lost", "gateway_failed", "tool_failed")
+# The exit codes after SIGKILL, which the kernel sends when memory runs out, and SIGTERM.
+_KILLED = (137, 143)
 
 
 class Referee:
@@ -221,6 +223,9 @@ class Referee:
         if event.code == "cli_ended_early" and last and last.reading.stop == "goes_on":
             return Ending("provider_error", because("pause_not_resumed"))
         reason = Reason(code=event.code, facts=event.facts)
+        is_machines = event.code in _OWN_FAULTS or event.facts.get("exit_code") in _KILLED
+        if is_machines and self.terms.format > 1:
+            return Ending("machine_failed", reason)
         return Ending(_STOPS.get(event.code, "unclassified"), reason)
 
     def _close(self, exchange: Exchange) -> Replied:

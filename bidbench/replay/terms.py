@@ -29,6 +29,8 @@ class Terms:
     resending: Resending | None = None
     # The format that the run began in.
     format: int = FORMAT
+    # The provider has answered for this model at this address before.
+    was_probed: bool = True
 
     def is_served_model(self, name: str) -> bool:
         model = self.setting.model
@@ -59,7 +61,7 @@ def terms_for_checks(manifest: Manifest, setting_name: str, rules: str = STRICT)
     terms = terms_of(manifest, setting_name, rules)["agent"]
     resending = terms.resending and terms.resending.for_checks()
     setting, budgets = terms.setting.without_set_up(), terms.budgets.for_checks()
-    return replace(terms, setting=setting, budgets=budgets, resending=resending)
+    return replace(terms, setting=setting, budgets=budgets, resending=resending, was_probed=False)
 
 
 def terms_of(manifest: Manifest, setting_name: str, rules: str = STRICT) -> dict[Lane, Terms]:

@@ -16,7 +16,13 @@ SIMULATED = "Simulated: a scripted stand-in gave the answers, so no figure descr
 
 def attempt_notices(run: RunFolder, rows: Sequence[Row], path: Path) -> list[str]:
     """`path` is the run's folder as the suggested commands spell it."""
-    found = _unfinished(completion_of(rows)), _lost(rows), _judged(run, rows), _flagged(rows)
+    found = (
+        _unfinished(completion_of(rows)),
+        _lost(rows),
+        _misrun(rows),
+        _judged(run, rows),
+        _flagged(rows),
+    )
     return [with_folders(notice, [path]) for notice in found if notice]
 
 
@@ -76,7 +82,18 @@ def _lost(rows: Sequence[Row]) -> str:
 def _lost_to(row: Row) -> str:
     if row.grader_failed:
         return "a grader that failed"
+    if row.outcome == "machine_failed":
+        return "a failure on the machine"
     return "an interruption" if row.outcome == "interrupted" else "a provider or network failure"
+
+
+def _misrun(rows: Sequence[Row]) -> str:
+    if not (ids := [row.attempt for row in rows if row.cause in ("harness", "unknown")]):
+        return ""
+    return (
+        f"Attempts that did not run as configured, or ended for an unknown reason: {some(ids)}. "
+        f"They score 0, though the model may not be at fault. See `bidbench show RUN {ids[0]}`."
+    )
 
 
 def _judged(run: RunFolder, rows: Sequence[Row]) -> str:

@@ -197,14 +197,14 @@ def test_a_lost_sandbox_stops_the_run_and_resume_needs_its_graders(bench, provid
     first.parent().kill()
     process.stderr.close()
     assert process.wait() == 3
-    assert outcomes(bench) == ["unclassified", None]
+    assert outcomes(bench) == ["machine_failed", None]
 
     shutil.rmtree(bench.folder / "cache" / "graders")
     moved = (bench.folder / "suite").rename(bench.folder / "moved")
     assert "--suite" in bench("resume", bench.run_folder, code=2).stderr
     assert len(provider.requests) == 1
     bench("resume", bench.run_folder, "--suite", moved)
-    assert outcomes(bench) == ["unclassified", "completed"]
+    assert outcomes(bench) == ["machine_failed", "completed"]
 
 
 def test_max_cost_stops_a_run_whose_provider_reports_no_usage(bench, provider):

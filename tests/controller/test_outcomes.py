@@ -39,7 +39,7 @@ def results(played):
         pytest.param(Reply("No.", stop="refusal"), "refusal", id="refusal"),
         pytest.param(Reply(), "completed", id="no content"),
         pytest.param(Reply(status=400), "unclassified", id="400"),
-        pytest.param(Reply(status=404), "unclassified", id="404"),
+        pytest.param(Reply(status=404), "provider_error", id="404"),
         pytest.param(Reply(status=401), "account_failed", id="401"),
         pytest.param(Reply(status=429), "rate_limited", id="429"),
         pytest.param(Reply(status=500), "provider_error", id="500"),
@@ -92,8 +92,8 @@ def test_a_stalled_stream_meets_the_deadline_and_keeps_its_known_usage(
 ):
     def stall_and_pass_the_deadline(wire, event):
         note(wire, event)
-        if wire.referee.meter.served_model:
-            # The clock jumps once the stream has begun, however slow this machine is.
+        if any(each.reading.has_output for each in wire.referee.meter.open.values()):
+            # The clock jumps once the output has begun, however slow this machine is.
             wire._began -= 300
             note(wire, events.Aside("GET", "/"))
 

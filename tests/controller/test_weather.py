@@ -2,16 +2,18 @@
 
 import json
 
+import psutil
 import pytest
 
+from benchmarks.weather import PROVIDERS
 from bidbench.audit import audit_run
 from bidbench.ledger.folder import RunFolder
 from bidbench.replay.failures import Resending
 from bidbench.simulator.script import Reply
 from tests.agents.subject import READ, Subject, settings_of
 from tests.audit.test_forgery import find, reseal
-from tests.controller.test_campaigns import cases_asked, one_by_one, outcomes
-from tests.live import LOW, RIGHT, in_order, play, resolved_for
+from tests.controller.test_campaigns import STALL, cases_asked, one_by_one, outcomes
+from tests.live import KEY, LOW, RIGHT, eventually, in_order, play, resolved_for
 
 OPEN = settings_of("opencode")["opencode"].model_copy(update={"prices": LOW.prices})
 SETTINGS = [*settings_of("three-agents").values(), OPEN]
@@ -91,6 +93,31 @@ def test_a_run_says_once_that_it_is_sending_again(bench, provider):
     provider.script = then([Reply(status=503), Reply(status=429)], in_order(RIGHT))
     told = bench(*bench.run_args(provider)).stderr
     assert ("The provider answered 503." in told, told.count("is sent again")) == (True, 1)
+
+
+def test_a_404_from_an_address_that_passed_its_probe_is_sent_again(bench, provider):
+    provider.script = then([Reply("404 page not found", status=404)] * 2, in_order(RIGHT))
+    bench(*bench.run_args(provider))
+    assert [(row["accepted"], row["resends"]) for row in bench.rows()] == [(True, 2)]
+    bench("audit", bench.run_folder)
+
+
+@pytest.mark.parametrize("config", ["claude-haiku-5-5", "codex"])
+def test_an_attempt_whose_cli_was_killed_is_lost_and_can_be_replaced(bench, provider, config):
+    """As by the kernel, which picks the largest process when memory runs out."""
+    provider.script, run = one_by_one(STALL), bench.run_folder
+    args = bench.run_args(provider)
+    bench.env[PROVIDERS[config]] = KEY
+    process = bench.start(*args, "--config", config)
+    eventually(lambda: provider.requests)
+    family = psutil.Process(process.pid).children(recursive=True)
+    max(family, key=lambda each: each.memory_info().rss).kill()
+    assert "--replace-lost" in bench.wait(process).stdout
+    assert outcomes(bench) == ["machine_failed"]
+
+    bench("resume", run, "--replace-lost")
+    assert [row["accepted"] for row in bench.rows()] == [True]
+    bench("audit", run)
 
 
 def test_lost_attempts_are_replaced_by_cause_and_stay_on_record(bench, provider):

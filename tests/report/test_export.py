@@ -37,7 +37,7 @@ def run(tmp_path_factory):
                 Play(name, error=HOSTILE)
                 for name in OUTCOMES
                 if name not in ("completed", "tool_limit", "account_failed")
-                and name not in ("cost_limit", "sandbox_limit")
+                and name not in ("cost_limit", "sandbox_limit", "machine_failed")
             ),
             Play(),
         ]

@@ -59,6 +59,16 @@ def test_lost_attempts_get_only_the_advice_that_helps(tmp_path, outage, broken_c
         assert advice == (outage, broken_check), text
 
 
+def test_a_failure_that_may_not_be_the_models_is_named(tmp_path):
+    def play(slot):
+        return Play(outcome="unclassified") if slot.id == "00002" else PLAIN
+
+    run = make_run(tmp_path / "run", make_suite(tmp_path / "suite"), play).path
+    for command in ("report", "compare"):
+        assert "unknown reason: 00002. They score 0" in printed(command, run)
+    assert "HTTP 400" in printed("show", run, "00002")
+
+
 def test_more_cases_are_not_advised_before_lost_attempts_are_replaced(tmp_path):
     def play(slot):
         return LOST if slot.id == "00001" else Play(right=slot.id not in ("00003", "00005"))

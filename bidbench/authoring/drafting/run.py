@@ -5,7 +5,7 @@ import shlex
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import anyio
@@ -94,7 +94,7 @@ async def _ask_model(
         if sketch.simulated:
             url = await stack.enter_async_context(serve(plain_drafter))
             endpoints = scripted_endpoints(config, url, {})
-        resolved = resolve(config, installs, endpoints)[setting.name]
+        resolved = replace(resolve(config, installs, endpoints)[setting.name], was_probed=False)
         drafter = Drafter(await stack.enter_async_context(open_machine(backend)), resolved, say)
         progress.kept = drafter.kept
         try:
