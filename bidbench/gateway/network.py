@@ -1,7 +1,9 @@
 """The way to a provider, by the user's proxy and certificate settings."""
 
 import os
+import socket
 import ssl
+import sys
 from base64 import b64encode
 from contextlib import suppress
 from importlib.util import find_spec
@@ -12,6 +14,18 @@ from urllib.request import getproxies, proxy_bypass
 import httpx2
 
 from bidbench.errors import InputError
+
+if sys.platform == "darwin":
+    _IDLE = socket.TCP_KEEPALIVE
+else:
+    _IDLE = socket.TCP_KEEPIDLE
+# A connection that died without a word then fails in a minute, and does not run into the deadline.
+_KEEP_ALIVE = [
+    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
+    (socket.IPPROTO_TCP, _IDLE, 30),
+    (socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 10),
+    (socket.IPPROTO_TCP, socket.TCP_KEEPCNT, 3),
+]
 
 
 def check(url: str) -> None:
@@ -114,4 +128,5 @@ def transport_for(url: str, proxy: httpx2.Proxy | None) -> httpx2.AsyncHTTPTrans
         verify=_certificates() if secure else _trusting_none(),
         proxy=proxy,
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+        socket_options=_KEEP_ALIVE,
     )

@@ -30,6 +30,7 @@ SENTENCES = {
     "stream_ended_early": "the stream was cut: it ended early",
     "no_connection": "{error}",
     "no_response": "no response began in {silent_s:.0f} s",
+    "stream_stalled": "the stream fell silent in the middle of its text, for {silent_s:.0f} s",
     "response_given_up": "the CLI gave a response up and asked again",
     # Not the experiment that the config describes
     "other_model": "the provider served {served!r:.200}, not {wanted}",

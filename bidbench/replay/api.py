@@ -82,6 +82,8 @@ class Reading(ABC):
     final_parts: list[str] | None = None
     # Output has begun that is in none of the parts above, such as hidden thinking.
     began: bool = False
+    # Frames that only keep the connection open.
+    pings: int = 0
     # The provider ran a tool that it bills apart from tokens.
     used_paid_tools: bool = False
     # The format that the run began in. It must replay to what it recorded then.

@@ -25,6 +25,8 @@ class Exchange:
     response: events.Response | None = None
     hangup: events.Hangup | None = None
     unreadable_frame: str | None = None
+    # When its latest frame came, pings aside, if that added to the text.
+    wrote_at_s: float | None = None
     duration_s: float = 0
     # The gateway is holding it back, so no try is under way.
     held: bool = False

@@ -49,7 +49,7 @@ class Meter:
         self.last[request.conversation] = exchange
 
     def see(
-        self, exchange: Exchange, event: events.Response | events.Frame | events.Hangup
+        self, exchange: Exchange, event: events.Response | events.Frame | events.Hangup, at_s: float
     ) -> bool:
         """Returns False for a frame that only adds content, as most do."""
         if isinstance(event, events.Response):
@@ -58,7 +58,7 @@ class Meter:
         elif isinstance(event, events.Hangup):
             exchange.hangup = event
         else:
-            return self._feed(exchange, event.data)
+            return self._feed(exchange, event.data, at_s)
         return True
 
     def hold(self, exchange: Exchange) -> None:
@@ -152,12 +152,15 @@ class Meter:
         if self.holding and not any(exchange.held for exchange in self.open.values()):
             self._waited_s, self._held_since_s, self._held_until_s = self.waited_s(at_s), None, at_s
 
-    def _feed(self, exchange: Exchange, frame: str) -> bool:
+    def _feed(self, exchange: Exchange, frame: str, at_s: float) -> bool:
         reading, model = exchange.reading, exchange.reading.model
+        parts, pings = len(reading.text_parts), reading.pings
         try:
             reading.feed(frame)
         except MalformedError:
             exchange.unreadable_frame = frame
+        if reading.pings == pings:
+            exchange.wrote_at_s = at_s if any(reading.text_parts[parts:]) else None
         if reading.model is not None and not self._terms.other_model(reading.model):
             self.served_model = reading.model
         failed = reading.error is not None or exchange.unreadable_frame is not None

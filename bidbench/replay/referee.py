@@ -166,7 +166,7 @@ class Referee:
         if (exchange := self.meter.open.get(event.request)) is None or exchange.held:
             return Ending("violation", because("response_without_request")) if is_response else None
         self.conversations.turn.responses += is_response
-        if not self.meter.see(exchange, event):
+        if not self.meter.see(exchange, event, self.so_far.now_s):
             return None
         if self._left_to_sender(exchange) or self._set_aside(exchange):
             return None

@@ -1,17 +1,20 @@
 """Addresses, credentials, proxies and certificates, as a user's environment gives them."""
 
 import pickle
+import socket
 import ssl
 import subprocess
 from base64 import b64encode
 from hashlib import sha256
 from importlib.util import find_spec
 
+import anyio
 import httpx2
 import pytest
 
 from bidbench.errors import InputError
 from bidbench.gateway.endpoint import Endpoint
+from bidbench.gateway.network import transport_for
 from tests.gateway.loopback import bare_environment, endpoint_at, listening, on_disk, send
 from tests.live import KEY
 
@@ -138,6 +141,18 @@ def test_a_bad_setting_is_named_without_its_password(env, variable, value, advic
     with pytest.raises(InputError, match=f"^{variable}: .*{advice}") as raised:
         endpoint_at()
     assert "hunter2" not in str(raised.value)
+
+
+def test_the_system_is_asked_to_notice_a_dead_connection():
+    async def keeps_alive(url):
+        async with transport_for(url, None) as transport:
+            request = httpx2.Request("POST", url, content=b"{}")
+            response = await transport.handle_async_request(request)
+            used = response.extensions["network_stream"].get_extra_info("socket")
+            return used.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+
+    with listening() as server:
+        assert anyio.run(keeps_alive, server.url)
 
 
 def test_a_short_key_is_hidden_without_cutting_up_words():

@@ -49,6 +49,12 @@ def response(call=None, prompt=100, output=1000):
     return [events.Response(1, 200, {}), *(events.Frame(1, json.dumps(frame)) for frame in frames)]
 
 
+def begun(kind):
+    """A response whose first block is still open."""
+    block = {"type": "content_block_start", "index": 0, "content_block": {"type": kind, kind: "Hm"}}
+    return [*response()[:2], events.Frame(1, json.dumps(block))]
+
+
 def ran(id):
     return [events.ToolCall(id), events.ToolResult(id, "text", False, {})]
 
@@ -135,6 +141,11 @@ def test_an_end_at_the_deadline_has_one_outcome(step_s, outcome):
         (250, [], "deadline"),
         (1, response()[:2], "connection_failed"),
         (1, response("a")[:3], "deadline"),
+        (1, begun("thinking"), "deadline"),
+        (1, begun("text"), "connection_failed"),
+        (250, begun("text"), "deadline"),
+        (1, [*begun("text"), events.Frame(1, '{"type": "ping"}')], "connection_failed"),
+        (1, [*begun("text"), response("a")[2]], "deadline"),
     ],
 )
 def test_a_long_silence_at_the_deadline_is_an_outage(asked_s, answer, outcome):
@@ -195,7 +206,7 @@ def test_the_meter_keeps_requests_apart_however_their_frames_interleave():
             meter.begin(0, replace(request(), id=id, conversation=f"agent {id}"), parsed)
         while left := [id for id in streams if streams[id]]:
             id = rng.choice(left)
-            meter.see(meter.open[id], streams[id].pop(0))
+            meter.see(meter.open[id], streams[id].pop(0), 0)
         usages = [(each.usage.prompt, each.usage.output) for each in meter.exchanges.values()]
         assert usages == [(100, 1), (200, 2), (300, 3)]
         assert meter.totals(complete=True)["cost_usd"] == 0.000063

@@ -203,6 +203,8 @@ class _MessageReading(Reading):
                 self.whole = True
             case "message_stop":
                 self.whole = True
+            case "ping":
+                self.pings += 1
             case "error":
                 self._fail(event.get("error"))
 

@@ -4,7 +4,7 @@ from bidbench.reasons import because
 from bidbench.replay.exchange import Exchange
 from bidbench.replay.rules import Ending, RequestResult, SoFar
 
-# A deadline that finds a request unanswered for this long is an outage, not a slow model.
+# A deadline that finds a provider silent for this long is an outage, not a slow model.
 SILENCE_S = 120
 
 
@@ -13,10 +13,14 @@ def deadline(so_far: SoFar, _: object) -> Ending | None:
 
 
 def overdue(so_far: SoFar) -> Ending:
-    unanswered = filter(_is_unanswered, so_far.meter.open.values())
-    silent_s = max((round(so_far.now_s - e.began_s, 6) for e in unanswered), default=0)
-    if silent_s >= SILENCE_S:
-        return Ending("connection_failed", because("no_response", silent_s=silent_s))
+    under_way = so_far.meter.open.values()
+    unanswered = [each.began_s for each in under_way if _is_unanswered(each)]
+    # A model may think or write a call in silence, but it does not pause in the middle of its text.
+    stalled = [each.wrote_at_s for each in under_way if each.wrote_at_s and each.terms.format > 1]
+    for code, since in (("no_response", unanswered), ("stream_stalled", stalled)):
+        silent_s = round(so_far.now_s - min(since, default=so_far.now_s), 6)
+        if silent_s >= SILENCE_S:
+            return Ending("connection_failed", because(code, silent_s=silent_s))
     return Ending("deadline", because("deadline", deadline_s=so_far.terms.budgets.deadline_s))
 
 
