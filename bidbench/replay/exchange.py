@@ -11,6 +11,9 @@ from bidbench.replay.failures import Failure
 from bidbench.replay.terms import Terms
 from bidbench.suite.prices import Prices
 
+# No other status can be explained by what a request holds and the probe did not.
+_ABOUT_CONTENT = (400, 413, 422)
+
 
 @dataclass(eq=False)
 class Exchange:
@@ -149,15 +152,14 @@ class Exchange:
     def _kind(self, status: int, body: str) -> FailureKind:
         api = self.terms.api
         # Format 1 told fewer kinds apart, and its runs must replay to what they recorded.
-        if self.terms.format > 1:
-            if kind := api.failure_kind(status, body):
-                return kind
-            # A proxy, such as Traefik, answers 404 while the server behind it restarts.
-            if status == 404 and self._is_like_the_probe:
-                return "provider"
+        if self.terms.format > 1 and (kind := api.failure_kind(status, body)):
+            return kind
         if status == 429 or (status == 200 and self.reading.throttled):
             return "rate_limit"
         if status != 200 and api.is_context_full(status, body):
             return "context"
+        # Such as the 404 of a proxy whose server is restarting.
+        if self.terms.format > 1 and self._is_like_the_probe and status not in _ABOUT_CONTENT:
+            return "provider"
         # Bedrock answers 408 and 424 for a model that timed out or failed.
         return "provider" if status >= 500 or status in (200, 408, 424) else "unknown"

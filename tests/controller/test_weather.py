@@ -95,8 +95,8 @@ def test_a_run_says_once_that_it_is_sending_again(bench, provider):
     assert ("The provider answered 503." in told, told.count("is sent again")) == (True, 1)
 
 
-def test_a_404_from_an_address_that_passed_its_probe_is_sent_again(bench, provider):
-    provider.script = then([Reply("404 page not found", status=404)] * 2, in_order(RIGHT))
+def test_an_odd_status_from_an_address_that_passed_its_probe_is_sent_again(bench, provider):
+    provider.script = then([Reply(status=404), Reply(status=498)], in_order(RIGHT))
     bench(*bench.run_args(provider))
     assert [(row["accepted"], row["resends"]) for row in bench.rows()] == [(True, 2)]
     bench("audit", bench.run_folder)

@@ -131,13 +131,15 @@ def test_requests_from_the_shell_are_priced_by_their_model_or_refused(provider, 
 
 
 def test_a_bad_request_from_the_shell_harms_only_its_sender(provider, tmp_path):
-    main = one_by_one(shell(f"{posting(message())}; {posting(message())}"))
-    side = one_by_one(Reply("Not so.", status=400), Reply("No key.", status=401))
+    statuses = (400, 401, 404)
+    main = one_by_one(shell("; ".join(posting(message()) for _ in statuses)))
+    side = one_by_one(*(Reply("Not so.", status=status) for status in statuses))
     provider.script = with_side_requests(main, side)
 
     played = work(provider, kept_case(tmp_path))
 
-    assert (played.summary.outcome, outputs(played)) == ("completed", "status 400\nstatus 401")
+    assert played.summary.outcome == "completed"
+    assert outputs(played) == "status 400\nstatus 401\nstatus 404"
     assert not played.summary.cost_is_lower_bound
 
 
