@@ -78,8 +78,10 @@ def test_each_output_names_the_cases_and_no_answer(run):
     for text in (terminal, *files):
         assert "wrong-key" in text.partition("give the same wrong answer")[2][:700]
         assert "easy-but-lost" in text.partition("Every setting passes")[2][:500]
+    # A bare 4250 turns up by chance in the run's digest.
+    secrets = ("86753091", "86,753,091", "4250.5", "4,250", "Birch", "Dunn")
     for text in (terminal, *files, json.dumps(health(run.path))):
-        assert not any(secret in text for secret in ("86753091", "4250", "Birch", "Dunn"))
+        assert [secret for secret in secrets if secret in text] == []
 
 
 def test_without_the_graders_answers_are_said_not_to_be_compared(tmp_path, monkeypatch):
