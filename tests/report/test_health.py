@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -78,10 +79,11 @@ def test_each_output_names_the_cases_and_no_answer(run):
     for text in (terminal, *files):
         assert "wrong-key" in text.partition("give the same wrong answer")[2][:700]
         assert "easy-but-lost" in text.partition("Every setting passes")[2][:500]
-    # A bare 4250 turns up by chance in the run's digest.
-    secrets = ("86753091", "86,753,091", "4250.5", "4,250", "Birch", "Dunn")
+    secrets = ("86753091", "86,753,091", "4250", "4,250", "Birch", "Dunn")
     for text in (terminal, *files, json.dumps(health(run.path))):
-        assert [secret for secret in secrets if secret in text] == []
+        # A digest can hold any digits by chance.
+        without_digests = re.sub(r"\b[0-9a-f]{64}\b", "", text)
+        assert [secret for secret in secrets if secret in without_digests] == []
 
 
 def test_without_the_graders_answers_are_said_not_to_be_compared(tmp_path, monkeypatch):
